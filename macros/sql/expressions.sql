@@ -1,15 +1,25 @@
 {# Small pieces of SQL that engines spell differently, or that many queries share. #}
 
-{# What this engine can do, and what it calls things. docs/engines.md lists the fields. #}
+{#
+    What this engine can do, and what it calls things. docs/engines.md lists the fields. A run asks some
+    seventy times, and under dbt 1.x a dispatch is slow, so there the answer is kept in the node's own context.
+#}
 {% macro _traits() %}
-    {{ return(adapter.dispatch('traits', 'dbt_dedup')()) }}
+    {% if dbt_dedup_traits is defined %}
+        {{ return(dbt_dedup_traits) }}
+    {% endif %}
+    {% set traits = adapter.dispatch('traits', 'dbt_dedup')() %}
+    {% do context.update(dbt_dedup_traits=traits) if dbt_version.startswith('1.') %}
+    {{ return(traits) }}
 {% endmacro %}
 
 
-{# A text literal. `{'sql': ...}` stands for a text that only the engine knows, such as a script's variable. #}
+{# A text literal. `{'sql': ...}` stands for a text that only the engine knows, such as a script's variable. Most texts are times or names, which need no dispatch. #}
 {% macro _text(value) %}
     {% if value is mapping %}
         {{ return(value.sql) }}
+    {% elif value is string and not modules.re.search('[^A-Za-z0-9_ :.,/-]', value) %}
+        {{ return("'" ~ value ~ "'") }}
     {% endif %}
     {{ return('null' if value is none else adapter.dispatch('text_literal', 'dbt_dedup')(value | string)) }}
 {% endmacro %}
