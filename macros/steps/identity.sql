@@ -12,12 +12,13 @@
     Checks the ids of `losers`, a relation or a subquery with an alias, before they are stored.
     They and the ids in the relations `stored` are compared with all covered rows. Given `recent`, a list of
     conditions, the stored ones and those that `proven` holds too are compared only with the rows that meet one.
+    `are_few` says that the ids of those rows fit in memory.
 
     losers   how many there are
     fault    why hiding them would go wrong, or none. With it comes its `remedy`.
     and the outputs `facts`, which may read the CTE `_dedup_losers`
 #}
-{% macro _check_ids(m, candidate, losers, stored=[], proven=none, recent=none, facts=[]) %}
+{% macro _check_ids(m, candidate, losers, stored=[], proven=none, recent=none, facts=[], are_few=false) %}
     {% set id, covered = dbt_dedup._names(m.id), dbt_dedup._stamped_by(m, candidate) %}
     {% set opening -%}
 {{ m.with_raw }},
@@ -28,10 +29,13 @@ _dedup_ids as {{ m.engine.inlined_cte }}(
     select {{ id }} from {{ (['_dedup_losers'] + stored) | join('\n    union all\n    select ' ~ id ~ ' from ') }}
 ),
     {%- if recent %}
-_dedup_recent as (
+_dedup_arrived as (
         {%- for condition in recent %}
     {{ 'union all ' if not loop.first }}{{ dbt_dedup._keys_sql(m.id, '_dedup_raw', condition ~ ' and ' ~ covered) }}
         {%- endfor %}
+),
+_dedup_recent as (
+    {{ adapter.dispatch('short_list', 'dbt_dedup')('_dedup_arrived') if are_few else 'select * from _dedup_arrived' }}
 ),
     {%- endif %}
 _dedup_suspects as (

@@ -74,7 +74,8 @@ from (
 {% macro _check_losers(start, pick, count, losers, stored, facts=[]) %}
     {% set m, state = start.m, start.state %}
     {% set recent = [dbt_dedup._stamped_after(m, state.covered_to)] + ([dbt_dedup._in_ranges(m, count.ranges)] if count.ranges else []) if stored else [] %}
-    {{ return(dbt_dedup._check_ids(m, pick.candidate, losers, stored, m.helpers.live, recent if dbt_dedup._is_ordinary(start, count) else none, facts)) }}
+    {% set are_few = count.covered_rows - count.settled_rows + count.dirty_rows <= 1000000 %}
+    {{ return(dbt_dedup._check_ids(m, pick.candidate, losers, stored, m.helpers.live, recent if dbt_dedup._is_ordinary(start, count) else none, facts, are_few)) }}
 {% endmacro %}
 
 

@@ -41,13 +41,15 @@ where {{ filter }}
 
 {#
     Where nearly every key is distinct, sorting their hashes takes a third of the time of a hash table of the keys.
-    The hash only nominates: a collision adds rows to rank, and never changes a result.
+    The hash only nominates: a collision adds rows to rank, and never changes a result. Half a hash sorts
+    faster still, and among 100M rows adds only one in forty.
 #}
 {% macro duckdb__repeating_rows(m, source, scope) %}
     {% if dbt_dedup._hashable(m, m.key) != m.key %}
         {{ return(dbt_dedup.default__repeating_rows(m, source, scope)) }}
     {% endif %}
     {% set hash = 'hash(' ~ dbt_dedup._names(m.key) ~ ')' %}
+    {% set hash = 'cast(' ~ hash ~ ' >> 32 as uinteger)' if m.batch_rows <= 100000000 else hash %}
     {{ return({
         'finder': 'select _dedup_hash\n    from (select ' ~ hash ~ ' as _dedup_hash from ' ~ source ~ ' where ' ~ scope ~ ') as _dedup_hashes'
             ~ '\n    qualify _dedup_hash = lag(_dedup_hash) over (order by _dedup_hash)',
