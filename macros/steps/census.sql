@@ -8,15 +8,18 @@
     {#- A partition's own stamp matters only if an unfinished run counted it beyond the watermark. #}
     {%- set per_partition = mixed or survey[0].counted_ahead -%}
     {%- set is_purged = dbt_dedup._only_purged(m, state, survey[0]) and (survey[0].settled_rows != state.covered_rows or survey[0].counted_ahead) -%}
+    {%- set hashed -%}
+    select {{ m.partition_of }} as partition_start, {{ m.ingested_at.quoted }} as stamp, {{ hash.sql }} as row_hash{{ ', ' ~ hash.first ~ ' as first_hash' if mixed }}
+    from _dedup_raw
+    where {{ dbt_dedup._in_ranges(m, ranges) }}
+    {%- endset -%}
     {%- set known = 'stamp <= ' ~ dbt_dedup._stamp(m, state.covered_to) ~ (' or stamp <= counted_to' if per_partition else '') -%}
 {{ m.with_raw }},
 recorded as {{ m.engine.inlined_cte }}(
     select * from {{ m.helpers.ledger }} where entry = 'partition'
 ),
 hashed as (
-    select {{ m.partition_of }} as partition_start, {{ m.ingested_at.quoted }} as stamp, {{ hash.sql }} as row_hash{{ ', ' ~ hash.first ~ ' as first_hash' if mixed }}
-    from _dedup_raw
-    where {{ dbt_dedup._in_ranges(m, ranges) }}
+    {{ adapter.dispatch('few_groups', 'dbt_dedup')(hashed) }}
 ),
 parts as (
     select

@@ -17,6 +17,7 @@
         'batches': false,
         'overwrites_in_place': false,
         'appends_by_default': false,
+        'limits_stages': false,
         'one_snapshot': false,
         'prunes_by_join': false,
         'cascades': [],
@@ -104,6 +105,11 @@
 
 {% macro default__short_list(keys) %}
     {{ return('select * from ' ~ keys) }}
+{% endmacro %}
+
+
+{% macro default__few_groups(query) %}
+    {{ return(query) }}
 {% endmacro %}
 
 

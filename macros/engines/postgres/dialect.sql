@@ -66,3 +66,14 @@
             and exists (select 1 from {{ keys }} where (_dedup_key_1 = _dedup_key_1) is null and {{ others }})
     ) as {{ source }}
 {%- endmacro %}
+
+
+{#
+    The planner expects as many partitions as the seam has values, and would then group the rows in one process.
+    It has no statistics for a union, and drops the empty branch.
+#}
+{% macro postgres__few_groups(query) -%}
+    {{ query }}
+    union all
+    select * from ({{ query }}) as _dedup_none where false
+{%- endmacro %}
