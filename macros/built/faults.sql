@@ -37,11 +37,13 @@ having count(*) <> 1 or count(covered_to) <> 1
 {%- endmacro %}
 
 
-{# Whatever keeps readers from getting the rows that the project asks for. #}
-{% macro _reading_fault(built) %}
+{# Whatever keeps a query of those `parts` from getting the rows that the project asks for. Readers need all three. #}
+{% macro _reading_fault(built, parts=['watermark', 'store', 'model']) %}
     {{ return(
-        built.problem or dbt_dedup._watermark_fault(built) or dbt_dedup._missing_store(built)
-        or dbt_dedup._missing_relation(built, [built.relation])
+        built.problem
+        or (dbt_dedup._watermark_fault(built) if 'watermark' in parts else none)
+        or (dbt_dedup._missing_store(built) if 'store' in parts else none)
+        or dbt_dedup._missing_relation(built, [built.relation] if 'model' in parts else [])
     ) }}
 {% endmacro %}
 

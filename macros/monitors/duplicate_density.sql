@@ -3,10 +3,6 @@
     should become a table, so it says nothing about a table: that is held only to a share of its own.
 #}
 {% macro _duplicate_density(built, max_share) -%}
-    {%- set fault = built.problem or dbt_dedup._watermark_fault(built) or dbt_dedup._missing_store(built) -%}
-    {%- if fault -%}
-        {{ return(dbt_dedup._finding(built, fault)) }}
-    {%- endif -%}
     {%- set m = built.m -%}
     {%- set is_view = m.materialized == 'dedup_view' -%}
     {%- set share = max_share if max_share is not none else dbt_dedup._default_max_share() if is_view else 1 -%}

@@ -1,9 +1,5 @@
 {# One row per loser that differs from its winner in `columns`, by default the payload, less those in `ignore`. #}
 {% macro _duplicates_agree(built, columns, ignore) -%}
-    {%- set fault = dbt_dedup._reading_fault(built) -%}
-    {%- if fault -%}
-        {{ return(dbt_dedup._finding(built, fault)) }}
-    {%- endif -%}
     {%- set m, named = dbt_dedup._remembering(built.m), {} -%}
     {%- for name in columns + ignore -%}
         {%- do named.update({name: dbt_dedup._find_column(m, name)}) -%}

@@ -1,18 +1,20 @@
 {# A monitor is a query whose rows say what is wrong and where. Each has the columns `model` and `problem`. #}
 
-{# The SQL of the check `name` on a built model. `arguments` come from `_check_arguments`. #}
+{# The SQL of the check `name` on a built model. `arguments` come from `_check_arguments`. A fault in what it reads is its only finding. #}
 {% macro _monitor_sql(name, built, arguments) %}
-    {% set monitor = {
-        'watermark_present': dbt_dedup._watermark_present,
-        'watermark_fresh': dbt_dedup._watermark_fresh,
-        'no_backfill_blindness': dbt_dedup._no_backfill_blindness,
-        'duplicate_density': dbt_dedup._duplicate_density,
-        'one_survivor_per_key': dbt_dedup._one_survivor_per_key,
-        'reconciles': dbt_dedup._reconciles,
-        'duplicates_agree': dbt_dedup._duplicates_agree,
-        'no_arbitrary_winner': dbt_dedup._no_arbitrary_winner,
+    {% set everything = ['watermark', 'store', 'model'] %}
+    {% set monitor, reads = {
+        'watermark_present': (dbt_dedup._watermark_present, []),
+        'watermark_fresh': (dbt_dedup._watermark_fresh, ['watermark']),
+        'no_backfill_blindness': (dbt_dedup._no_backfill_blindness, ['store']),
+        'duplicate_density': (dbt_dedup._duplicate_density, ['watermark', 'store']),
+        'one_survivor_per_key': (dbt_dedup._one_survivor_per_key, everything),
+        'reconciles': (dbt_dedup._reconciles, everything),
+        'duplicates_agree': (dbt_dedup._duplicates_agree, everything),
+        'no_arbitrary_winner': (dbt_dedup._no_arbitrary_winner, everything),
     }[name] %}
-    {{ return(monitor(built, **arguments)) }}
+    {% set fault = dbt_dedup._reading_fault(built, reads) if reads else none %}
+    {{ return(dbt_dedup._finding(built, fault) if fault else monitor(built, **arguments)) }}
 {% endmacro %}
 
 

@@ -1,9 +1,5 @@
 {# One row per key whose best rows tie in `order_by` and differ. Being a tombstone counts, even if readers do not get the column that says so. #}
 {% macro _no_arbitrary_winner(built) -%}
-    {%- set fault = dbt_dedup._reading_fault(built) -%}
-    {%- if fault -%}
-        {{ return(dbt_dedup._finding(built, fault)) }}
-    {%- endif -%}
     {%- set m = dbt_dedup._remembering(built.m) -%}
     {%- set key = m.key | map(attribute='quoted') | list -%}
     {%- set tombstone = {'name': 'deleted_when', 'quoted': 'case when ' ~ dbt_dedup._not_tombstone(m) ~ ' then 0 else 1 end', 'type': 'integer', 'collation': none} -%}

@@ -3,10 +3,6 @@
     was derived from them has lost or gained rows. It counts, and never ranks.
 #}
 {% macro _no_backfill_blindness(built, grace) -%}
-    {%- set fault = built.problem or dbt_dedup._missing_store(built) -%}
-    {%- if fault -%}
-        {{ return(dbt_dedup._finding(built, fault)) }}
-    {%- endif -%}
     {%- set m, state = built.m, built.state -%}
     {%- set store = m.helpers[m.store] -%}
 {{ m.with_raw }},

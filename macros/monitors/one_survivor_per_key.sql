@@ -1,9 +1,5 @@
 {# One row per key that readers get more than once. Where they do not get the whole key, its shown part may have as many rows as it has winners. #}
 {% macro _one_survivor_per_key(built) -%}
-    {%- set fault = dbt_dedup._reading_fault(built) -%}
-    {%- if fault -%}
-        {{ return(dbt_dedup._finding(built, fault)) }}
-    {%- endif -%}
     {%- set m = dbt_dedup._remembering(built.m) if built.m.hides_key else built.m -%}
     {%- set key, listed = dbt_dedup._on_model(m, m.shown_key), dbt_dedup._as_listed(m.shown_key) -%}
     {%- set competes = '1 = 1' if m.hides_key else 'not (' ~ dbt_dedup._stands_alone(dict(m, key=key)) ~ ')' -%}

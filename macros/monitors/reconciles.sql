@@ -8,10 +8,6 @@
     the whole key, rows that tie are allowed and not asked for.
 #}
 {% macro _reconciles(built) -%}
-    {%- set fault = dbt_dedup._reading_fault(built) -%}
-    {%- if fault -%}
-        {{ return(dbt_dedup._finding(built, fault)) }}
-    {%- endif -%}
     {%- set m = dbt_dedup._remembering(built.m) -%}
     {%- set shown_identity = dbt_dedup._on_model(m, m.shown_key + m.id) -%}
     {%- set listed = dbt_dedup._as_listed(shown_identity) -%}

@@ -4,10 +4,6 @@
     answer right if a run publishes meanwhile.
 #}
 {% macro _watermark_fresh(built, max_lag) -%}
-    {%- set fault = built.problem or dbt_dedup._watermark_fault(built) -%}
-    {%- if fault -%}
-        {{ return(dbt_dedup._finding(built, fault)) }}
-    {%- endif -%}
     {%- set m, stamp = built.m, built.m.ingested_at.quoted -%}
     {%- set watermark = dbt_dedup._watermark_of(m) -%}
     {%- set lag = max_lag.amount ~ ' ' ~ max_lag.unit ~ ('s' if max_lag.amount != 1 else '') -%}
