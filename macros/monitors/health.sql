@@ -24,7 +24,7 @@
 {% endmacro %}
 
 
-{# One query per model and check, each giving one row of `model`, `check_name`, `failures` and `problem`. #}
+{# Queries that give, for each model and check, one row of `model`, `check_name`, `failures` and `problem`. #}
 {% macro _health_queries(settings) %}
     {% set tests = graph.nodes.values() | selectattr('resource_type', 'equalto', 'test') | selectattr('test_metadata', 'defined')
         | selectattr('test_metadata.namespace', 'defined') | selectattr('test_metadata.namespace', 'equalto', 'dbt_dedup') | sort(attribute='unique_id') %}
@@ -39,7 +39,20 @@
         {% endfor %}
     {% endfor %}
     {% do dbt_dedup._note_unordered_models() %}
-    {{ return(queries) }}
+    {# A view must not hold the answers of the day on which it was built. #}
+    {% set is_stored = config.get('materialized') not in ['view', 'ephemeral'] and not dbt_dedup._is_only_compiling() %}
+    {{ return(dbt_dedup._answered(queries) if dbt_dedup._traits().limits_stages and is_stored else queries) }}
+{% endmacro %}
+
+
+{# Sends each of those queries by itself, and returns ones that only repeat their answers. #}
+{% macro _answered(queries) %}
+    {% set rows = [] %}
+    {% for query in queries %}
+        {% set row = dbt_dedup._query(query)[0] %}
+        {% do rows.append('(' ~ [dbt_dedup._text(row.model), dbt_dedup._text(row.check_name), row.failures | int, dbt_dedup._text(row.problem)] | join(', ') ~ ')') %}
+    {% endfor %}
+    {{ return(['select * from (values\n    ' ~ rows | join(',\n    ') ~ '\n) as answers'] if rows else []) }}
 {% endmacro %}
 
 

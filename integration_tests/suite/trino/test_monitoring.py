@@ -41,6 +41,7 @@ def test_reports_and_cleaning_up(project, engine):
 
     engine.query("delete from y_dedup_covered_to")
     project.configure(vars={"dedup_monitoring": True, "dedup_health": {"checks": list(TESTS)}})
+    project.connect_with(session_properties={"query_max_stage_count": 50})  # a third, for two models
     project.dbt("build", "--select", "+dedup_health")
     report = {
         (model, check): status

@@ -16,6 +16,7 @@
         utc_now="cast(at_timezone(current_timestamp(6), 'UTC') as timestamp(6))",
         overwrites_in_place=true,
         appends_by_default=true,
+        limits_stages=true,
         name_case='any',
         longest_name=128,
         hashable_types='^(boolean|tinyint|smallint|integer|bigint|decimal|varchar|varbinary|uuid|date|timestamp)\\b',
