@@ -79,10 +79,16 @@
     {% set beyond = code.point - 65536 %}
     {% set parts = [] %}
     {% for unit in ([code.point] if beyond < 0 else [55296 + beyond // 1024, 56320 + beyond % 1024]) %}
-        {% do parts.append('\\u') %}
-        {% for place in [4096, 256, 16, 1] %}
-            {% do parts.append('0123456789abcdef'[(unit // place) % 16]) %}
-        {% endfor %}
+        {% do parts.append('\\u' ~ dbt_dedup._hexadecimal(unit, 4)) %}
     {% endfor %}
     {{ return(parts | join) }}
+{% endmacro %}
+
+
+{% macro _hexadecimal(number, width) %}
+    {% set digits = [] %}
+    {% for place in range(width - 1, -1, -1) %}
+        {% do digits.append('0123456789abcdef'[(number // 16 ** place) % 16]) %}
+    {% endfor %}
+    {{ return(digits | join) }}
 {% endmacro %}

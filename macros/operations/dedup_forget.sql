@@ -5,7 +5,7 @@
     {# A bad key must stop the operation before it holds the lease. #}
     {% set built = dbt_dedup._built_model(node, dbt_dedup._own_relation(node)) %}
     {% set condition = dbt_dedup._key_condition(built.m, key, 'dedup_forget') if built.m else none %}
-    {% set m, found, present = dbt_dedup._model_to_repair(node, 'dedup_forget') %}
+    {% set m, found, present = dbt_dedup._model_to_repair(built, 'dedup_forget') %}
     {% if present.flaw or m.raw.trial %}
         {% do dbt_dedup._stop(m, 'nothing was forgotten, because ' ~ (present.flaw ~ '. Run the model first.' if present.flaw else dbt_dedup._trial_problem())) %}
     {% endif %}
@@ -27,7 +27,7 @@
     {# These steps count RAW afresh, and drop what an unfinished run has left. They also make a table that hides its key again. #}
     {% set conclusion = dbt_dedup._run_steps(dbt_dedup._continuation(m, found, dbt_dedup._inspect(m, found.kinds), '1 = 1' if m.hides_key and m.store == 'model' else none)) %}
     {% for warning in conclusion.warnings %}
-        {% do dbt_dedup._progress(m, warning) if warning.startswith('RAW changed') else warnings.append(warning) %}
+        {% do dbt_dedup._progress(m, warning) if warning in conclusion.damage else warnings.append(warning) %}
     {% endfor %}
     {% do dbt_dedup._report(m, dict(conclusion, warnings=warnings)) %}
 {% endmacro %}

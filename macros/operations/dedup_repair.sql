@@ -7,7 +7,7 @@
         {% do dbt_dedup._fail("dedup_repair: 'start' (" ~ start ~ ") is after 'end' (" ~ end ~ ').') %}
     {% endif %}
 
-    {% set m, found, present = dbt_dedup._model_to_repair(node, 'dedup_repair') %}
+    {% set m, found, present = dbt_dedup._model_to_repair(dbt_dedup._built_model(node, dbt_dedup._own_relation(node)), 'dedup_repair') %}
     {% set bounds = [] %}
     {# If stored rows were lost or added, nothing says where, so all history is derived. #}
     {% if start and not present.miscounted %}
@@ -55,9 +55,8 @@
 
 
 {# Takes the lease. Returns `m`, its `_look_up` and its `_inspect`, or stops if only a run can help. #}
-{% macro _model_to_repair(node, operation) %}
-    {% set relation = dbt_dedup._own_relation(node) %}
-    {% set built = dbt_dedup._built_model(node, relation) %}
+{% macro _model_to_repair(built, operation) %}
+    {% set node, relation = built.node, dbt_dedup._own_relation(built.node) %}
     {% if relation.identifier not in built.kinds or built.relation.render() != relation.render() %}
         {% do dbt_dedup._fail(operation ~ ': ' ~ built.name ~ ' was not built in this target, and a repair never writes to another. Run the model here, or repair it where it was built.') %}
     {% elif built.problem %}

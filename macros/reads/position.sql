@@ -91,9 +91,5 @@ cross join (
 {% macro _sortable_time(time) %}
     {% set year, month, day, hour, minute, second = modules.re.findall('\\d+', time[:19]) | map('int') | list %}
     {% set seconds = (((((year - 2000) * 12 + month) * 31 + day) * 24 + hour) * 60 + minute) * 60 + second %}
-    {% set digits = [] %}
-    {% for place in range(7, -1, -1) %}
-        {% do digits.append('0123456789abcdef'[(seconds // 16 ** place) % 16]) %}
-    {% endfor %}
-    {{ return(digits | join ~ (time[20:] ~ '000')[:3]) }}
+    {{ return(dbt_dedup._hexadecimal(seconds, 8) ~ (time[20:] ~ '000')[:3]) }}
 {% endmacro %}

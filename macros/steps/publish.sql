@@ -11,7 +11,7 @@
     tables                    the roles of its plain helper tables
     staged                    it has left something in the stage
     losers                    their number, or none if they are the covered rows that the store lacks
-    warnings
+    warnings                  and as `damage` any among them which say that RAW has changed
     exposure                  statements that point readers at the helpers of `start`
     renaming                  after a swap, those that bring its relations to their usual names
     serves_earlier            if true, those relations are right at an earlier watermark too
@@ -116,6 +116,7 @@
     {% do adapter.dispatch('after_publishing', 'dbt_dedup')(m, start, pick.seam, ranked.watermark) %}
     {% do dbt_dedup._release_lease(m.home) %}
     {{ return({
+        'damage': count.warnings + ranked.get('damage', []),
         'warnings': start.warnings + pick.warnings + count.warnings + ranked.warnings,
         'summary': dbt_dedup._figure(ranked.covered_rows) ~ ' rows covered, ' ~ outcome ~ ', '
             ~ dbt_dedup._figure(count.dirty_partitions - count.repaired_partitions) ~ ' partitions frozen, '

@@ -24,6 +24,7 @@
         'tables': ['kept'] if m.keeps else [],
         'staged': statements != [],
         'losers': none if statements else count.covered_rows - state.stored_rows | int,
+        'damage': changes.warnings,
         'warnings': changes.warnings + change.warnings,
         'exposure': swap,
         'renaming': [],
