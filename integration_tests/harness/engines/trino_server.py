@@ -17,8 +17,9 @@ from harness.engines.base import Unavailable, free_port
 
 HOST, CATALOG = "127.0.0.1", "lake"
 PREFIX = VENV / "trino"
-# Tests are many tiny queries, for which an optimising compiler costs more than it saves.
-QUICK_START = ("-Xmx3G", "-XX:TieredStopAtLevel=1", "-XX:+UseParallelGC")
+LONG_LIFE = ("-Xmx3G", "-XX:+UseParallelGC")
+# In a few minutes of tiny queries, the optimising compiler costs more than it saves.
+QUICK_START = (*LONG_LIFE, "-XX:TieredStopAtLevel=1")
 
 
 @dataclass
@@ -112,7 +113,7 @@ if __name__ == "__main__":
     with (
         suppress(KeyboardInterrupt),
         tempfile.TemporaryDirectory(prefix="dedup_trino_") as folder,
-        cluster(Path(folder), port=int(sys.argv[1]) if sys.argv[1:] else None) as running,
+        cluster(Path(folder), 0, int(sys.argv[1]) if sys.argv[1:] else None, LONG_LIFE) as running,
     ):
         print(f"export DEDUP_TRINO_PORT={running.port}", flush=True)
         signal.pause()

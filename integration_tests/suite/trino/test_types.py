@@ -43,7 +43,7 @@ def test_stamps_a_microsecond_apart(project, engine, stamp_type):
     assert sorted(engine.rows("x", "_id")) == winners(last - MICROSECOND) == [(2,), (3,)]
 
     said = project.dbt("run").said("x")
-    assert said.endswith("watermark 2024-10-27 01:00:00 " + ("UTC" if zone else "Europe/Paris"))
+    assert said.endswith(f"watermark 2024-10-27 01:00:00 {'UTC' if zone else 'Europe/Paris'}, 0 withheld")
     assert engine.rows("x_dedup_covered_to") == [(last + MICROSECOND,)]
     assert sorted(engine.rows("x", "_id")) == winners(last + MICROSECOND) == [(4,), (5,)]
     assert sorted(engine.rows("earlier", "_id")) == winners(last) == [(3,), (4,)]
