@@ -80,15 +80,3 @@ select
 from _dedup_judged
 where _dedup_problem is not null
 {%- endmacro %}
-
-
-{# `names`, cast as a table would hold them, since a hash may tell one precision from another. Their types are those of RAW's `origins`. #}
-{% macro _as_stored(m, names, origins=none) %}
-    {% set values = [] %}
-    {% for name, origin in zip(names, origins or names) %}
-        {% set column = m.columns | selectattr('quoted', 'equalto', origin) | list %}
-        {% set type = (dbt_dedup._time_type(column[0].type) or {}).get('stored_as') if column else none %}
-        {% do values.append('cast(' ~ name ~ ' as ' ~ type ~ ')' if type else name) %}
-    {% endfor %}
-    {{ return(values) }}
-{% endmacro %}

@@ -77,6 +77,25 @@ def test_keys_and_payloads_of_every_kind(project, engine):
     assert "Readers get 1 row: _id = 4." in log
 
 
+@pytest.mark.on_demand
+def test_a_time_that_iceberg_widens_hashes_as_it_did(project, engine):
+    """A repair goes by hash buckets of the key, in RAW and in HIST. `dedup_explain` finds a hidden key's rows by hash."""
+    first = dt.datetime(2024, 1, 1, tzinfo=dt.timezone.utc)
+    rows = [(n, first + dt.timedelta(milliseconds=n // 2), first) for n in range(24)]
+    rows.append((24, first + dt.timedelta(days=1), first + dt.timedelta(days=30)))
+    engine.create("events", {"_id": "bigint", "t": "timestamptz", "_ingested_at": "timestamptz"}, rows)
+    project.sources("events")
+    sql = f"select _id, _id / 2 as k, cast(t as timestamp(3) with time zone) as t, _ingested_at from {RAW}"
+    project.model("x", model_sql({"key": "t", "batch_rows": 12}, sql=sql))
+    project.model("y", model_sql({"key": "k", "exclude_columns": "k"}, "dedup_table", sql))
+    project.dbt("run")
+
+    project.dbt("run-operation", "dedup_repair", "--args", "{model: x}")
+    assert sorted(engine.rows("x", "_id")) == [(n,) for n in range(0, 25, 2)]
+    log = project.dbt("run-operation", "dedup_explain", "--args", "{model: y, key: {k: 1}}").log
+    assert "Readers get 1 row: _id = 2." in log
+
+
 def test_bad_input_is_refused_before_anything_is_written(project, engine):
     engine.create("events", {"_id": "bigint", "k": "integer", "loaded": "timestamp"})
     project.sources("events")

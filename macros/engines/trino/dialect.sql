@@ -97,8 +97,13 @@
 {% endmacro %}
 
 
+{# Iceberg widens a time to six digits, and its hash then differs. A key must hash alike in RAW and in a loser set. #}
 {% macro trino__key_hash(columns) %}
-    {{ return(dbt_dedup._trino_hash(columns | map(attribute='quoted') | list)) }}
+    {% set values = [] %}
+    {% for column in columns %}
+        {% do values.append('cast(' ~ column.quoted ~ ' as ' ~ column.type ~ ')' if column.type.startswith('timestamp') else column.quoted) %}
+    {% endfor %}
+    {{ return(dbt_dedup._trino_hash(values)) }}
 {% endmacro %}
 
 
