@@ -68,6 +68,8 @@ def test_the_long_profile(fresh_project, engine_name, capsys):
             )
             play(new_project(), mode, schedule(seed, profile), tally)
         except Fault as fault:
+            with capsys.disabled():
+                print(f"\nseed {seed}, {mode}: {fault}\n\nShortening this may take long.", flush=True)
             raise shorten(fault, new_project) from fault
         with capsys.disabled():
             print(

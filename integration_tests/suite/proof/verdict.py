@@ -7,6 +7,7 @@ from suite.proof.progress import NOTHING, REFUSAL
 from suite.proof.subject import RELATIONS
 
 RELATION_IS_GONE = re.compile(r"\bm\d+\w*\W* does not exist", re.IGNORECASE)
+STAGE_IS_ANOTHERS = re.compile(r'Referenced column "(_dedup_stamp|_dedup_key_\d+|_lost_at)" not found')
 
 
 class Ending(NamedTuple):
@@ -52,8 +53,9 @@ def judge_overlap(subject, runs, endings, second_stalls):
 
 
 def gave_way(subject, ending):
-    """The engine may stop a run before its fence does: at a conflict, or at a relation that is gone."""
-    return "another run" in ending.log or met_conflict(subject, ending) or RELATION_IS_GONE.search(ending.log)
+    """The engine may stop a run before its fence does: at a conflict, or at a relation that is gone or replaced."""
+    is_gone = RELATION_IS_GONE.search(ending.log) or STAGE_IS_ANOTHERS.search(ending.log)
+    return "another run" in ending.log or met_conflict(subject, ending) or is_gone
 
 
 def met_conflict(subject, ending):
