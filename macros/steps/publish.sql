@@ -135,9 +135,11 @@
 {% endmacro %}
 
 
+{# Upkeep comes after the warnings. It may fail, and the next run would find nothing to warn of. #}
 {% macro _report(m, conclusion) %}
     {% for warning in conclusion.warnings %}
         {% do exceptions.warn('dbt_dedup: ' ~ m.name ~ ': ' ~ warning) %}
     {% endfor %}
+    {% do adapter.dispatch('compact_helpers', 'dbt_dedup')(m) %}
     {% do dbt_dedup._progress(m, conclusion.summary) %}
 {% endmacro %}

@@ -76,25 +76,43 @@ def files_of(engine, table):
     return [file for file in files if not file.name.endswith(".metadata.json")]
 
 
+def test_upkeep_that_fails_does_not_swallow_a_warning(orders, project, engine):
+    orders.load(*HISTORY)
+    orders.model("x", KEEP_LATEST, "dedup_table")
+    orders.run()
+    for _ in range(12):
+        engine.query("update x_dedup_ledger set holder = holder")
+    engine.query("delete from orders_raw where _id = 2")
+
+    outcome = project.refused("run", "--vars", "{dedup_snapshot_retention: 1 hour}")
+    assert "minimum retention" in outcome.message("x")
+    assert "RAW changed at or below the watermark" in outcome.log
+    assert "compacted" in orders.run().said("x")
+
+
 def test_the_helpers_do_not_pile_up_files_and_snapshots(orders, project, engine):
     helpers = [f"x_{name}" for name in ("dedup_ledger", "dedup_covered_to", "dup_hist", "dup_live")]
     floors = {f"lake.{name}_min_retention": "0s" for name in ("expire_snapshots", "remove_orphan_files")}
     project.connect_with(session_properties=floors)
     orders.load(*HISTORY)
     orders.model("x", KEEP_LATEST)
+    orders.run()
 
     def size():
         snapshots = sum(engine.scalar(f'select count(*) from "{table}$snapshots"') for table in helpers)
         return snapshots, sum(len(files_of(engine, table)) for table in helpers)
 
-    sizes = []  # after each compaction
-    for number in range(11, 25):
+    compactions = []  # the size before and after each
+    for number in range(11, 20):
         load_day(orders, number)
+        before = size()
         if "compacted" in orders.run("--vars", "{dedup_snapshot_retention: 0 seconds}").said("x"):
-            sizes.append(size())
-        if len(sizes) == 2:
+            compactions.append((before, size()))
+        if len(compactions) == 2:
             break
 
-    assert len(sizes) == 2
-    assert all(snapshots == len(helpers) and files <= 10 * len(helpers) for snapshots, files in sizes), sizes
+    (_, (_, first_files)), ((_, piled_files), (_, second_files)) = compactions
+    assert [snapshots for _, (snapshots, _) in compactions] == [len(helpers)] * 2
+    # The last snapshot has a manifest for each one that the compaction emptied.
+    assert second_files <= 1.2 * first_files and second_files < piled_files, compactions
     assert "rebuilding" not in orders.run().log

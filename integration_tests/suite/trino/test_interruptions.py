@@ -23,8 +23,9 @@ def start_with(orders, kind):
 
 
 def nth_write(number):
+    """Upkeep changes no row, so that of the live losers stands for all."""
     writes = itertools.count(1)
-    return lambda _sql: next(writes) == number
+    return lambda sql: not re.search(r'(?<!_live") execute', sql) and next(writes) == number
 
 
 def matching(pattern):
@@ -79,11 +80,18 @@ def test_a_kill_in_the_swap_of_a_rebuild(orders, project, engine, kind, fatal):
 
 
 @pytest.mark.on_demand
-@pytest.mark.parametrize("kind", KINDS)
-def test_a_stalled_run_stops_when_another_has_taken_over(orders, project, kind):
+@pytest.mark.parametrize(
+    ("kind", "late", "error"),
+    [
+        pytest.param("dedup_view", r"update \S+_ledger", "another run has taken over", id="ledger"),
+        pytest.param("dedup_view", r"merge into \S+_live", "_stage' does not exist", id="live"),
+        pytest.param("dedup_table", r'merge into \S+"x"', "_stage' does not exist", id="table"),
+    ],
+)
+def test_a_stalled_run_stops_when_another_has_taken_over(orders, project, kind, late, error):
     start_with(orders, kind)
     load_day(orders, 11)
-    is_late, overtaken = matching(r'merge into \S+"x(_dup_live)?"'), []
+    is_late, overtaken = matching(late), []
 
     def tap(sql, send):
         if is_late(sql) and not overtaken:
@@ -92,7 +100,7 @@ def test_a_stalled_run_stops_when_another_has_taken_over(orders, project, kind):
         send(sql)
 
     with tapped(tap):
-        assert "another run has taken over" in project.refused("run").log
+        assert error in project.refused("run").message("x")
     assert "Completed successfully" in overtaken[0]
     assert orders.shown("x") == orders.expected(KEEP_LATEST, day(12.1))
 

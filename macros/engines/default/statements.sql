@@ -120,6 +120,10 @@ create or replace view {{ relation }} as
 {% endmacro %}
 
 
+{% macro default__compact_helpers(m) %}
+{% endmacro %}
+
+
 {% macro default__open_session() %}
     {{ return(none) }}
 {% endmacro %}

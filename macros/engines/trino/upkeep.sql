@@ -1,9 +1,9 @@
 {#
-    Every write leaves a snapshot and a few files. When the ledger, which is written most, has gathered 30 since it was
-    last compacted, each helper is compacted and loses what is past its retention. The ledger is last, so a kill only
-    puts this off by one run. https://trino.io/docs/current/connector/iceberg.html#alter-table-execute
+    Every write leaves a snapshot and a few files, which each later query must open. When the ledger, which is written most,
+    has gathered 12 since it was last compacted, each helper is compacted and loses what is past its retention. The ledger
+    is last, so a kill only puts this off by one run. https://trino.io/docs/current/connector/iceberg.html#alter-table-execute
 #}
-{% macro trino__after_publishing(m, start, seam, watermark) %}
+{% macro trino__compact_helpers(m) %}
     {% set retention = dbt_dedup._trino_retention(m.name) %}
     {% set snapshots = m.own.ledger.without_identifier() ~ '.' ~ adapter.quote(m.own.ledger.identifier ~ '$snapshots') %}
     {% set query -%}
@@ -11,7 +11,7 @@ select count(*) as writes
 from {{ snapshots }}
 where committed_at > all (select committed_at from {{ snapshots }} where operation = 'replace')
     {%- endset %}
-    {% if retention and dbt_dedup._query(query)[0].writes >= 30 %}
+    {% if retention and dbt_dedup._query(query)[0].writes >= 12 %}
         {% set helpers = dbt_dedup._all_relations(m.own, m.next)[1:] %}
         {% set kinds, age = dbt_dedup._look_up(helpers).kinds, "(retention_threshold => '" ~ retention ~ "')" %}
         {% for helper in helpers if helper not in dbt_dedup._spare_relations(m.next) and kinds.get(helper.identifier) == 'table' %}
