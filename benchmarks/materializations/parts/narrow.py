@@ -11,10 +11,10 @@ SMALL, LARGE = 10_000_000, 100_000_000
 
 
 def cases(scale: float) -> list[tuple[Dataset, Rule, dict[str, int]]]:
-    """With how often each build is timed. The large QUALIFY table is too slow to repeat."""
+    """With how often each build is timed. With the default seam, the QUALIFY table only starts the merge."""
     return [
         (orders(SMALL, scale), INSIDE, {VIEW: TURNS, QUALIFY_TABLE: TURNS}),
-        (orders(LARGE, scale), INSIDE, {VIEW: TURNS, QUALIFY_TABLE: 1}),
+        (orders(LARGE, scale), INSIDE, {VIEW: TURNS, QUALIFY_TABLE: TURNS}),
         (orders(LARGE, scale), OUTSIDE, {VIEW: 0, QUALIFY_TABLE: 1}),
         (orders(LARGE, scale, random_keys=True), OUTSIDE, {VIEW: 0, QUALIFY_TABLE: 1}),
     ]
