@@ -40,7 +40,7 @@
     {% endfor %}
     {% do dbt_dedup._note_unordered_models() %}
     {# A view must not hold the answers of the day on which it was built. #}
-    {% set is_stored = config.get('materialized') not in ['view', 'ephemeral'] and not dbt_dedup._is_only_compiling() %}
+    {% set is_stored = config.get('materialized') in ['table', 'incremental'] and not dbt_dedup._is_only_compiling() %}
     {{ return(dbt_dedup._answered(queries) if dbt_dedup._traits().limits_stages and is_stored else queries) }}
 {% endmacro %}
 

@@ -15,14 +15,22 @@ left join ({{ empty }}) as no_rows ({% for _ in names %}c{{ loop.index }}{{ ', '
 {% endmacro %}
 
 
-{# Trino lists every name in lower case. #}
+{# Trino lists every name in lower case, and a materialized view as a table. #}
 {% macro trino__catalog(relation, names) %}
     {% set listing = relation.include(schema=false, identifier=false) ~ '.information_schema' %}
     {% set wanted = 'table_schema = ' ~ dbt_dedup._text(relation.schema | lower) ~ dbt_dedup._among_names('table_name', names) %}
     {% set query -%}
-select table_name as name, case when table_type = 'VIEW' then 'view' else 'table' end as kind, view_definition as definition
+select
+    table_name as name,
+    case when is_materialized then 'materialized view' when table_type = 'VIEW' then 'view' else 'table' end as kind,
+    view_definition as definition
 from (select table_name, table_type from {{ listing }}.tables where {{ wanted }}) as relations
 left join (select table_name, view_definition from {{ listing }}.views where {{ wanted }}) as definitions using (table_name)
+left join (
+    select name as table_name, true as is_materialized
+    from system.metadata.materialized_views
+    where catalog_name = {{ dbt_dedup._text(relation.database | lower) }} and schema_name = {{ dbt_dedup._text(relation.schema | lower) }}
+) as materialized_views using (table_name)
     {%- endset %}
     {{ return(dbt_dedup._query(query)) }}
 {% endmacro %}
