@@ -103,7 +103,7 @@
         {% set flaw = 'its rule changed (a collation)' %}
     {% elif m.store != 'model' and ledger.identifier == m.own.ledger.identifier and kinds.get(m.relation.identifier) == 'table' %}
         {% set flaw = 'a table has taken its place' %}
-    {% elif m.keeps and state.row_count is none %}
+    {% elif m.keeps and (state.row_count is none or state.covered_to is none and state.kept_rows is none) %}
         {% set flaw = 'its last build was interrupted' %}
     {% elif m.keeps and (not state.kept_rows and state.store_rows or state.kept_rows is none or state.kept_rows != state.row_count and not state.writing) %}
         {% set flaw = dbt_dedup._miscount(m.helpers.kept, state.row_count) %}

@@ -2,7 +2,7 @@
 
 from suite.proof.command import FULL_REFRESH
 from suite.proof.machine import Machine
-from suite.proof.modes import TORN_READS
+from suite.proof.modes import NO_TRANSACTIONS, TORN_READS
 from suite.proof.rule import Rule, Tuning
 from suite.proof.tap import Kill
 
@@ -47,3 +47,13 @@ def test_the_scrub_finds_a_late_commit_below_every_partition_that_cancels_in_the
     machine.run()
 
     assert sorted(project.engine.rows("m0", "k")) == [(1,), (4,), (5,), (9,)]
+
+
+def test_a_first_build_that_dies_before_it_keeps_any_row_raises_no_alarm(project):
+    machine = Machine(project, NO_TRANSACTIONS)
+    machine.add_models({0: (Rule(table=True, retention_days=4, keeps=True), Tuning())})
+    machine.write(("load", [(1, 5, 1, "u"), (1, 0, 2, "u")]))
+    machine.run({0: Kill(commits=3)})
+    assert set(machine.subjects[0].relations()) == {"m0_dedup_ledger"}
+
+    machine.run()

@@ -53,7 +53,7 @@ def judge_overlap(subject, runs, endings, second_stalls):
 
 
 def gave_way(subject, ending):
-    """The engine may stop a run before its fence does: at a conflict, or at a relation that is gone or replaced."""
+    """The engine may stop a run before its fence does: at a conflict, or a lost or replaced relation."""
     is_gone = RELATION_IS_GONE.search(ending.log) or STAGE_IS_ANOTHERS.search(ending.log)
     return "another run" in ending.log or met_conflict(subject, ending) or is_gone
 
