@@ -126,5 +126,5 @@ def test_the_models_equal_the_oracle_after_every_load(servers, replay, tmp_path,
     assert engine.scalar("select count(*) from whole_row_first") == 536641
     copied = f"select {', '.join(COLUMNS)} from {models[-1]} except select * from sales"
     assert engine.scalar(f"select count(*) from ({copied})") == 0
-    working = engine.rows("system.runtime.tasks where raw_input_positions > 10000", "distinct node_id")
+    working = engine.rows("system.runtime.tasks where raw_input_rows > 10000", "distinct node_id")
     assert sorted(working) == [("worker0",), ("worker1",)][0 if fatal_load is None else 1 :]

@@ -79,7 +79,7 @@ def test_keys_and_payloads_of_every_kind(project, engine):
 
 @pytest.mark.on_demand
 def test_a_time_that_iceberg_widens_hashes_as_it_did(project, engine):
-    """A repair goes by hash buckets of the key, in RAW and in HIST. `dedup_explain` finds a hidden key's rows by hash."""
+    """A repair compares hashes of RAW with those of HIST, and `dedup_explain` with those of a table."""
     first = dt.datetime(2024, 1, 1, tzinfo=dt.timezone.utc)
     rows = [(n, first + dt.timedelta(milliseconds=n // 2), first) for n in range(24)]
     rows.append((24, first + dt.timedelta(days=1), first + dt.timedelta(days=30)))
