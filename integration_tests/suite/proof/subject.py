@@ -38,6 +38,7 @@ class Subject:
         self.may_rebuild = False  # of the runs in progress
         self.may_be_closed = False  # a swap that cannot keep the model readable may have begun
         self.swap_was_cut = False
+        self.began_rebuild = False  # since the last complete run
 
     def plan(self, now, **kind):
         """Writes the model's file for a run on the loader's day `now`."""
@@ -108,6 +109,7 @@ class Subject:
         self.notice_cut_swap()
         self.was_unrecognised |= self.swap_was_cut or self.was_tampered({"ledger"})
         self.may_rebuild |= any(map(self.calls_for_rebuild, self.running))
+        self.began_rebuild |= self.may_rebuild
         self.may_be_closed |= self.may_rebuild and not self.mode.transactions and self.swap_may_close()
 
     def calls_for_rebuild(self, run):
@@ -116,6 +118,7 @@ class Subject:
             or self.was_tampered({"hist", "ledger", "model"})
             or any(rule.stored != run.rule.stored for rule in self.served)
             or self.swap_was_cut
+            or (run.rule.keeps and self.began_rebuild)  # it may have replaced the kept rows
         )
 
     def runs_may_see(self, raw):
@@ -149,7 +152,7 @@ class Subject:
             self.memory.run_completed(run, ledger.covered_to, self.shown(), void)
         self.changed_unseen &= not (run.forced or run.full_refresh) or bool(self.damage.changes)
         self.served, self.built, self.tampered, self.unpublished = [run.rule], True, set(), set()
-        self.may_be_closed = self.swap_was_cut = False
+        self.may_be_closed = self.swap_was_cut = self.began_rebuild = False
 
     def notice_cut_swap(self):
         self.swap_was_cut |= self.built and not self.mode.transactions and self.ledger().withdrawn

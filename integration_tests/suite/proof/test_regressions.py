@@ -57,3 +57,19 @@ def test_a_first_build_that_dies_before_it_keeps_any_row_raises_no_alarm(project
     assert set(machine.subjects[0].relations()) == {"m0_dedup_ledger"}
 
     machine.run()
+
+
+def test_a_killed_rebuild_of_kept_rows_is_done_again_and_may_move_the_watermark_back(project):
+    machine = Machine(project, NO_TRANSACTIONS)
+    machine.add_models({0: (Rule(table=True, retention_days=4, keeps=True), Tuning())})
+    machine.write(("load", [(1, 0, 1, "u")]))
+    machine.run()
+    machine.write(("load", [(2, 0, 1, "u")]))
+    machine.run(interruptions={0: (10, ("delete", 0))})
+    deleted_stamp = machine.subjects[0].published()
+    machine.run({0: Kill(commits=4, statements=3)}, FULL_REFRESH)
+
+    machine.run()
+
+    assert "rebuilding, because its last build was interrupted" in project.outcomes[-1][1].log
+    assert machine.subjects[0].published() < deleted_stamp
