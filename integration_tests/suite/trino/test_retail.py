@@ -1,15 +1,17 @@
 """The retail replay on a coordinator with two workers, each a process of its own."""
 
 import json
+import signal
 import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pyarrow.parquet as pq
 import pytest
+import requests
 
 from harness.engines.base import Unavailable
 from harness.engines.trino import Trino
-from harness.engines.trino_server import cluster, installation
+from harness.engines.trino_server import HOST, cluster, installation
 from harness.orders import model_sql
 from harness.project import Project
 from harness.retail import LOADS, NEEDS_DATA, RULES, replay_in
@@ -69,26 +71,28 @@ def winning_lines(step, name):
 
 
 def lose_a_worker(project, worker):
-    """Runs dbt, and kills the worker once it has a task of the first ranking."""
+    """Runs dbt, and kills the worker during the first ranking. It is frozen first, so it cannot finish."""
     engine = project.engine
-    has_task = (
-        "select count(*) from system.runtime.tasks join system.runtime.queries using (query_id)"
-        " where node_id = 'worker0' and queries.state = 'RUNNING' and source like 'dbt%'"
-    )
+
+    def is_running():
+        url = f"http://{HOST}:{engine.port}/v1/query?state=RUNNING"
+        queries = requests.get(url, headers={"X-Trino-User": "builder"}, timeout=60).json()
+        return any("_dedup_ranked" in query["query"] for query in queries)
 
     def tap(sql, send):
         if "_dedup_ranked" not in sql or worker.poll() is not None:
             return send(sql)
+        worker.send_signal(signal.SIGSTOP)
         with ThreadPoolExecutor(1) as pool:
             statement = pool.submit(send, sql)
-            while not statement.done() and not engine.scalar(has_task):
+            while not statement.done() and not is_running():
                 time.sleep(0.1)
             worker.kill()
             statement.result()
 
     with tapped(tap):
         outcome = project.refused("run")
-    assert worker.poll() is not None, outcome.log
+    assert worker.poll() is not None and "Database Error" in outcome.log, outcome.log
     while engine.scalar("select count(*) from system.runtime.nodes where state = 'active'") > 2:
         time.sleep(1)
 
