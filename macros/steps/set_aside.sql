@@ -5,9 +5,10 @@
 {% macro _set_aside(start) %}
     {% set m, old = start.m, start.present.state %}
     {% set was_ours = (not old or old.rule.materialized == 'dedup_table') and (m.own.watermark.identifier in start.kinds or old and old.covered_to) %}
-    {% set is_miscounted = old and not old.writing and old.store_rows != old.stored_rows %}
     {% set is_adopted = m.keeps and (m.relation in start.kept.sources | map('first') | list or dbt_dedup._discards(m)) %}
-    {% if start.kinds.get(m.relation.identifier) != 'table' or was_ours and not is_miscounted or is_adopted or not start.swapping %}
+    {% if start.kinds.get(m.relation.identifier) != 'table' or is_adopted or not start.swapping %}
+        {{ return([]) }}
+    {% elif was_ours and (not old or old.writing or old.stored_rows == dbt_dedup._query('select count(*) as found from ' ~ m.relation)[0].found) %}
         {{ return([]) }}
     {% endif %}
     {% set query = dbt_dedup._orphaned_rows_sql(m, dbt_dedup._columns_of(dbt_dedup._describe(m.relation, 'select * from ' ~ m.relation))) %}

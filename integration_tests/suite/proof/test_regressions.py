@@ -73,3 +73,16 @@ def test_a_killed_rebuild_of_kept_rows_is_done_again_and_may_move_the_watermark_
 
     assert "rebuilding, because its last build was interrupted" in project.outcomes[-1][1].log
     assert machine.subjects[0].published() < deleted_stamp
+
+
+def test_a_table_that_becomes_a_view_sets_no_deleted_row_aside(project):
+    machine = Machine(project)
+    machine.add_models({0: (Rule(table=True), Tuning())})
+    machine.write(("load", [(1, 0, 1, "u"), (2, 0, 1, "u")]))
+    machine.run()
+    machine.write(("delete", 0))
+    machine.change_rules({0: {"table": False}})
+
+    machine.run()
+
+    assert "m0_dedup_set_aside" not in project.engine.relations()
