@@ -97,7 +97,10 @@
 {% endmacro %}
 
 
-{# Iceberg widens a time to six digits, and its hash then differs. A key must hash alike in RAW and in a loser set. #}
+{#
+    Iceberg widens a time to six digits, and its hash then differs. A key must hash alike in RAW and in a loser set.
+    The cast is to RAW's type, unlike that of `_as_stored`, so that the buckets of an interrupted build stay the same.
+#}
 {% macro trino__key_hash(columns) %}
     {% set values = [] %}
     {% for column in columns %}
