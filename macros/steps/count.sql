@@ -39,7 +39,7 @@
     {% set settled, damaged = survey[0].settled_rows | int, marks[0].damaged_partitions %}
     {% set where = damaged ~ ' frozen partitions, from ' ~ marks[0].first_damaged ~ ' on' if damaged else 'the live tail' %}
     {% set is_off, is_purged = settled != state.covered_rows, dbt_dedup._only_purged(m, state, survey[0]) %}
-    {% set warnings = [dbt_dedup._damage(m, state, settled, where)] if damaged or is_off and not is_purged else [] %}
+    {% set warnings = [dbt_dedup._found_damage(m, state, settled, where)] if damaged or is_off and not is_purged else [] %}
     {% if is_off and is_purged %}
         {% do dbt_dedup._progress(m,
             dbt_dedup._figure(state.covered_rows - settled) ~ ' rows were purged from RAW'
@@ -61,7 +61,9 @@
 {% endmacro %}
 
 
-{% macro _damage(m, state, settled_rows, where) %}
+{# Returns the warning, which waits for the end of the run. The find is logged at once: if a hook fails after the repair, no later run knows of it. #}
+{% macro _found_damage(m, state, settled_rows, where) %}
+    {% do dbt_dedup._progress(m, 'found a change to rows that readers already had, in ' ~ where) %}
     {{ return(
         'RAW changed at or below the watermark, in ' ~ where ~ ' (' ~ state.covered_rows | int ~ ' rows covered before, '
         ~ settled_rows ~ ' now): a late commit, a delete or an edit. This run repaired it, but readers may have seen'

@@ -25,7 +25,7 @@
         {% set present = '' if m.hides_key else ' except ' ~ dbt_dedup._keys_sql(table_key, table) %}
         {% do keys.append('select * from (' ~ dbt_dedup._keys_sql(key, '_dedup_raw', covered) ~ present ~ ') as absent') %}
     {% endif %}
-    {{ return({'queries': keys, 'warnings': [dbt_dedup._damage(m, state, count.settled_rows, 'the live tail')] if count.tail_changed and not count.damaged else []}) }}
+    {{ return({'queries': keys, 'warnings': [dbt_dedup._found_damage(m, state, count.settled_rows, 'the live tail')] if count.tail_changed and not count.damaged else []}) }}
 {% endmacro %}
 
 

@@ -105,3 +105,17 @@ def test_warn_error_fails_the_run_only_after_the_repair(orders, project, engine)
     engine.query("delete from orders_raw where _id = 1")
     assert "RAW changed" in project.refused("run", "--warn-error").message("x")
     orders.check()
+
+
+@pytest.mark.parametrize("kind", ["dedup_view", "dedup_table"])
+def test_a_repair_is_told_even_if_the_run_fails_after_it(orders, project, engine, kind):
+    """The next run finds nothing wrong, so it would never say that readers had wrong rows."""
+    hook = "{{ 'select missing' if var('broken', false) else 'select 1' }}"
+    orders.model("x", KEEP_FIRST, kind, post_hook=[{"sql": hook, "transaction": False}])
+    orders.load((1, 1, 1), (1, 2, 2), (2, 10, 10))
+    assert "found a change" not in orders.run().log
+    engine.query("delete from orders_raw where _id = 1")
+    log = project.refused("run", "--vars", "{broken: true}").log
+    assert "x: found a change to rows that readers already had, in 1 frozen partitions" in log
+    orders.check()
+    assert "found a change" not in orders.run().log
