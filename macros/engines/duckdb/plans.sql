@@ -41,8 +41,8 @@ where {{ filter }}
 
 {#
     Where nearly every key is distinct, sorting their hashes takes a third of the time of a hash table of the keys.
-    The hash only nominates: a collision adds rows to rank, and never changes a result. Half a hash sorts
-    faster still, and among 100M rows adds only one in forty.
+    The hash only nominates: a collision adds rows to rank, and never changes a result. Half a hash saves
+    a further quarter, and among 100M rows adds only one in forty.
 #}
 {% macro duckdb__repeating_rows(m, source, scope) %}
     {% if dbt_dedup._hashable(m, m.key) != m.key %}
