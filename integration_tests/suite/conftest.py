@@ -5,8 +5,8 @@
 reason, except under `--require-engines`.
 
 The tests that on_demand.txt lists run only under `--all` or `--engine`.
-Trino is slow, so only `--engine trino` runs the tests marked `on_demand`, and runs there
-the tests that are written for every engine with materializations.
+Trino is slow, so only `--engine trino` runs there the tests that are written for every
+engine with materializations.
 """
 
 import importlib
@@ -55,8 +55,6 @@ def pytest_collection_modifyitems(config, items):
         listed = re.compile("|".join(line for line in lines if line and not line.startswith("#")))
         config.hook.pytest_deselected(items=[item for item in items if listed.search(item.nodeid)])
         items[:] = [item for item in items if not listed.search(item.nodeid)]
-    if not wants_trino(config):
-        items[:] = [i for i in items if not (engine_of(i) == "trino" and i.get_closest_marker("on_demand"))]
     # One worker takes all of Trino's tests, so that only one server starts. Two groups would make a third.
     group = pytest.mark.xdist_group("trino")
     for item in (item for item in items if engine_of(item) == "trino"):

@@ -11,6 +11,7 @@ import re
 import uuid
 from contextlib import contextmanager
 
+import requests
 from trino.dbapi import connect
 
 from harness.engines.base import Engine
@@ -39,6 +40,11 @@ class Trino(Engine):
 
     def query(self, sql):
         return [tuple(row) for row in self.connection.cursor().execute(sql).fetchall()]
+
+    def api(self, path):
+        """What the coordinator's REST API answers."""
+        url = f"http://{HOST}:{self.port}/v1/{path}"
+        return requests.get(url, headers={"X-Trino-User": "builder"}, timeout=60).json()
 
     def columns(self, relation):
         return [name for name, *_ in self.query(f"describe {relation}")]

@@ -35,7 +35,6 @@ def damage(project, file, old, new):
 
 
 @pytest.mark.engines("duckdb", "postgres", "snowflake", "trino")
-@pytest.mark.on_demand
 def test_it_passes_and_leaves_nothing(project, engine):
     project.configure(vars={"dedup_defaults": {"id": "another", "on_backfill": "error"}})
     outcome = selftest(project)

@@ -3,14 +3,10 @@
 from pathlib import Path
 from urllib.parse import urlparse
 
-import pytest
-import requests
-
-from harness.engines.trino_server import HOST
 from harness.orders import KEEP_LATEST, SEAM_IN_KEY, model_sql
 from suite.trino.support import HISTORY, ON_TRINO, load_day, tapped
 
-pytestmark = [ON_TRINO, pytest.mark.on_demand]
+pytestmark = ON_TRINO
 DAYS, DAILY_ROWS = 60, 10_000
 
 
@@ -30,8 +26,7 @@ def days_sql(first, last):
 
 def bytes_read(engine, query_id):
     """From all files, by Trino's statistics of the query."""
-    url = f"http://{HOST}:{engine.port}/v1/query/{query_id}"
-    statistics = requests.get(url, headers={"X-Trino-User": "builder"}, timeout=60).json()["queryStats"]
+    statistics = engine.api(f"query/{query_id}")["queryStats"]
     return int(statistics["physicalInputDataSize"].removesuffix("B"))
 
 

@@ -1,11 +1,9 @@
 """What dbt lets any model do, on Trino."""
 
-import pytest
-
 from harness.orders import COLUMNS, KEEP_LATEST
 from suite.trino.support import HISTORY, ON_TRINO, load_day
 
-pytestmark = [ON_TRINO, pytest.mark.on_demand]
+pytestmark = ON_TRINO
 KINDS = {"x": "dedup_view", "y": "dedup_table"}
 
 

@@ -2,13 +2,11 @@
 
 from collections import Counter
 
-import pytest
-
 from harness.orders import day
 from suite.retention.support import KEEP, ago
 from suite.trino.support import HISTORY, ON_TRINO, WITH_TOMBSTONES, load_day
 
-pytestmark = [ON_TRINO, pytest.mark.on_demand]
+pytestmark = ON_TRINO
 
 
 def test_changes_and_history(orders, project, engine):

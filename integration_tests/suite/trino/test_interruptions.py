@@ -39,7 +39,6 @@ def other_run(project):
     return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
 
 
-@pytest.mark.on_demand
 @pytest.mark.parametrize("kind", KINDS)
 def test_a_kill_before_each_write_of_a_day(orders, project, kind):
     """Each run meets a new day and what the last one left, and gets one write further."""
@@ -58,7 +57,6 @@ def test_a_kill_before_each_write_of_a_day(orders, project, kind):
     assert not [outcome.log for _, outcome in project.outcomes if "rebuilding" in outcome.log]
 
 
-@pytest.mark.on_demand
 @pytest.mark.parametrize(
     ("kind", "fatal"),
     [
@@ -79,7 +77,6 @@ def test_a_kill_in_the_swap_of_a_rebuild(orders, project, engine, kind, fatal):
     orders.run()
 
 
-@pytest.mark.on_demand
 @pytest.mark.parametrize(
     ("kind", "late", "error"),
     [
@@ -109,14 +106,9 @@ def test_a_stalled_run_stops_when_another_has_taken_over(orders, project, kind, 
     ("kind", "held", "release_before"),
     [
         pytest.param("dedup_view", r"(merge into|table) \S+_dup_live", None, id="live"),
-        *(
-            pytest.param(*case, id=name, marks=pytest.mark.on_demand)
-            for name, case in {
-                "ledger": ("dedup_view", r"(merge into|table) \S+_dedup_ledger", None),
-                "stage": ("dedup_view", r"(?<!drop) table \S+_dedup_stage", r"_dedup_suspects"),
-                "table": ("dedup_table", r'merge into \S+"x"', None),
-            }.items()
-        ),
+        pytest.param("dedup_view", r"(merge into|table) \S+_dedup_ledger", None, id="ledger"),
+        pytest.param("dedup_view", r"(?<!drop) table \S+_dedup_stage", r"_dedup_suspects", id="stage"),
+        pytest.param("dedup_table", r'merge into \S+"x"', None, id="table"),
     ],
 )
 def test_a_write_that_passed_the_fence_cannot_commit_over_a_later_run(
@@ -142,7 +134,6 @@ def test_a_write_that_passed_the_fence_cannot_commit_over_a_later_run(
     assert re.search("conflict|already exists|Failed to commit", str(error)), error
 
 
-@pytest.mark.on_demand
 def test_two_runs_at_once(orders, project, engine):
     orders.load(*HISTORY)
     for name, kind in zip("xy", KINDS, strict=True):

@@ -55,7 +55,6 @@ def test_a_view_fails_closed_and_a_rebuild_mends_it(orders, engine):
     assert "shown_dup_live" in str(read(engine, "shown"))
 
 
-@pytest.mark.on_demand
 def test_a_reader_gets_one_rule_or_the_other_throughout_a_rebuild(orders, engine):
     orders.load(*HISTORY)
     kinds = {"shown": "dedup_view", "stored": "dedup_table"}
@@ -74,7 +73,6 @@ def test_a_reader_gets_one_rule_or_the_other_throughout_a_rebuild(orders, engine
         assert_moves_once(rows, before, orders.expected(KEEP_FIRST, day(10)))
 
 
-@pytest.mark.on_demand
 def test_a_delete_and_a_late_commit_are_repaired(orders, engine):
     orders.load(*HISTORY)
     orders.model("shown", {**WITH_TOMBSTONES, "batch_rows": 3})

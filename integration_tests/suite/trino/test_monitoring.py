@@ -6,7 +6,7 @@ from harness.orders import KEEP_LATEST, day
 from suite.monitoring.fleet import TESTS, Fleet, failing, row
 from suite.trino.support import ON_TRINO
 
-pytestmark = [ON_TRINO, pytest.mark.on_demand]
+pytestmark = ON_TRINO
 
 
 @pytest.mark.parametrize("kind", ["dedup_view", "dedup_table"])

@@ -7,17 +7,16 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pyarrow.parquet as pq
 import pytest
-import requests
 
 from harness.engines.base import Unavailable
 from harness.engines.trino import Trino
-from harness.engines.trino_server import HOST, cluster, installation
+from harness.engines.trino_server import cluster, installation
 from harness.orders import model_sql
 from harness.project import Project
 from harness.retail import LOADS, NEEDS_DATA, RULES, replay_in
 from suite.trino.support import ON_TRINO, tapped
 
-pytestmark = [ON_TRINO, NEEDS_DATA, pytest.mark.on_demand]
+pytestmark = [ON_TRINO, NEEDS_DATA]
 COLUMNS = {
     "line": "bigint",
     "invoice_no": "varchar",
@@ -75,9 +74,7 @@ def lose_a_worker(project, worker):
     engine = project.engine
 
     def is_running():
-        url = f"http://{HOST}:{engine.port}/v1/query?state=RUNNING"
-        queries = requests.get(url, headers={"X-Trino-User": "builder"}, timeout=60).json()
-        return any("_dedup_ranked" in query["query"] for query in queries)
+        return any("_dedup_ranked" in query["query"] for query in engine.api("query?state=RUNNING"))
 
     def tap(sql, send):
         if "_dedup_ranked" not in sql or worker.poll() is not None:

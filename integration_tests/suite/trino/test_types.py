@@ -19,7 +19,6 @@ def attach(project, name, *tests):
     project.yaml(f"models/{name}.yml", {"version": 2, "models": [model]})
 
 
-@pytest.mark.on_demand
 @pytest.mark.parametrize("stamp_type", ["timestamptz", "timestamp"])
 def test_stamps_a_microsecond_apart(project, engine, stamp_type):
     """The last rows arrive in the hour that Paris has twice, and dbt connects from a third zone."""
@@ -49,7 +48,6 @@ def test_stamps_a_microsecond_apart(project, engine, stamp_type):
     assert sorted(engine.rows("earlier", "_id")) == winners(last) == [(3,), (4,)]
 
 
-@pytest.mark.on_demand
 def test_keys_and_payloads_of_every_kind(project, engine):
     """The stamp has three digits, which Iceberg widens. The SQL has text that dbt might split."""
     columns = {"_id": "bigint", "Odd": "varchar", "f": "double", "b": "blob", "loaded": "timestamptz"}
@@ -77,7 +75,6 @@ def test_keys_and_payloads_of_every_kind(project, engine):
     assert "Readers get 1 row: _id = 4." in log
 
 
-@pytest.mark.on_demand
 def test_a_time_that_iceberg_widens_hashes_as_it_did(project, engine):
     """A repair compares hashes of RAW with those of HIST, and `dedup_explain` with those of a table."""
     first = dt.datetime(2024, 1, 1, tzinfo=dt.timezone.utc)
