@@ -29,15 +29,3 @@
 {% macro _find_column(m, written) %}
     {{ return(dbt_dedup._same_column(m, m.columns, {'name': dbt_dedup._stored_name(written, m.engine.name_case)})) }}
 {% endmacro %}
-
-
-{# `names`, cast as a table would hold them, since a hash may tell one precision from another. Their types are those of RAW's `origins`. #}
-{% macro _as_stored(m, names, origins=none) %}
-    {% set values = [] %}
-    {% for name, origin in zip(names, origins or names) %}
-        {% set column = m.columns | selectattr('quoted', 'equalto', origin) | list %}
-        {% set type = (dbt_dedup._time_type(column[0].type) or {}).get('stored_as') if column else none %}
-        {% do values.append('cast(' ~ name ~ ' as ' ~ type ~ ')' if type else name) %}
-    {% endfor %}
-    {{ return(values) }}
-{% endmacro %}

@@ -18,10 +18,9 @@
     {%- endfor -%}
     {%- set shown_columns = dbt_dedup._output_names(m) -%}
     {%- set raw_columns = shown_columns[:-1] + [m.ingested_at.quoted] if m.finished_at else shown_columns -%}
-    {%- set row_hash = adapter.dispatch('row_hash', 'dbt_dedup') -%}
 {{ m.with_raw }},
 _dedup_covered as (
-    select _dedup_raw.*, {{ row_hash(dbt_dedup._as_stored(m, raw_columns)) }} as _dedup_hash
+    select _dedup_raw.*, {{ dbt_dedup._row_hash(m, raw_columns) }} as _dedup_hash
     from _dedup_raw
     where {{ dbt_dedup._is_covered(m) }}
 ),
@@ -42,7 +41,7 @@ _dedup_sides as (
     select {{ outputs | join(', ') }}, _dedup_hash, _dedup_ties, _dedup_is_due, 0 as _dedup_is_shown
     from {{ dbt_dedup._in_test_scope('_dedup_best') }}
     union all
-    select {{ dbt_dedup._names(shown_identity) }}, {{ row_hash(dbt_dedup._as_stored(m, shown_columns, raw_columns)) }}, 0, 0, 1
+    select {{ dbt_dedup._names(shown_identity) }}, {{ dbt_dedup._row_hash(m, shown_columns, raw_columns) }}, 0, 0, 1
     from {{ dbt_dedup._in_test_scope(built.read_from) }}
 ),
 _dedup_tallied as (

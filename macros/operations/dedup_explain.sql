@@ -90,7 +90,7 @@ limit {{ most_rows }}
 {# Asked of the model itself, so that damage shows as a difference from the ranking above it. Without the key, rows go by their values. #}
 {% macro _what_readers_get(built, m, key) %}
     {% set id = dbt_dedup._on_model(m, m.id) %}
-    {% set row_hash = adapter.dispatch('row_hash', 'dbt_dedup')(dbt_dedup._as_stored(m, m.shown | map(attribute='quoted') | list)) %}
+    {% set row_hash = dbt_dedup._row_hash(m, m.shown | map(attribute='quoted') | list) %}
     {% set condition = dbt_dedup._key_condition(m if m.hides_key else dict(m, key=dbt_dedup._on_model(m, m.key)), key, 'dedup_explain') %}
     {% set query -%}
 select {{ dbt_dedup._describe_values(id) }} as id_values, count(*) over () as total_rows

@@ -4,12 +4,13 @@
 {% macro _census_sql(start, pick, forced, survey, hash, is_open) -%}
     {%- set m, state = start.m, start.state -%}
     {%- set ranges, candidate = survey | selectattr('high') | list, dbt_dedup._stamp(m, pick.candidate) -%}
-    {%- set mixed = survey[0].first_hashes and hash.version != 1 -%}
+    {%- set older = hash.older | selectattr('version', 'ge', (survey[0].oldest_hash or hash.version) | int) | list -%}
     {#- A partition's own stamp matters only if an unfinished run counted it beyond the watermark. #}
-    {%- set per_partition = mixed or survey[0].counted_ahead -%}
+    {%- set per_partition = older or survey[0].counted_ahead -%}
     {%- set is_purged = dbt_dedup._only_purged(m, state, survey[0]) and (survey[0].settled_rows != state.covered_rows or survey[0].counted_ahead) -%}
     {%- set hashed -%}
-    select {{ m.partition_of }} as partition_start, {{ m.ingested_at.quoted }} as stamp, {{ hash.sql }} as row_hash{{ ', ' ~ hash.first ~ ' as first_hash' if mixed }}
+    select {{ m.partition_of }} as partition_start, {{ m.ingested_at.quoted }} as stamp, {{ hash.sql }} as row_hash
+        {%- for old in older %}, {{ old.sql }} as hash_{{ old.version }}{% endfor %}
     from _dedup_raw
     where {{ dbt_dedup._in_ranges(m, ranges) }}
     {%- endset -%}
@@ -27,7 +28,10 @@ parts as (
         {{ known }} as is_known,
         stamp <= {{ candidate }} as is_covered,
         count(*) as row_count,
-        sum(row_hash) as new_sum{{ ',\n        sum(case when hash_version = 1 then first_hash else row_hash end) as old_sum' if mixed }}
+        sum(row_hash) as new_sum
+        {%- if older %},
+        sum(case hash_version{% for old in older %} when {{ old.version }} then hash_{{ old.version }}{% endfor %} else row_hash end) as old_sum
+        {%- endif %}
     from hashed
     {%- if per_partition %}
     left join recorded on hashed.partition_start = recorded.partition_start
@@ -38,7 +42,7 @@ sums as (
     select
         partition_start,
         sum(case when is_known then row_count end) as known_rows,
-        sum(case when is_known then {{ 'old_sum' if mixed else 'new_sum' }} end) as known_checksum,
+        sum(case when is_known then {{ 'old_sum' if older else 'new_sum' }} end) as known_checksum,
         cast(sum(case when is_covered then row_count end) as bigint) as found_rows,
         sum(case when is_covered then new_sum end) as found_checksum
     from parts
@@ -100,7 +104,7 @@ where verdict is not null or row_count > 0
 {% macro _marks_sql(start, pick, hash) -%}
     {%- set m, state = start.m, start.state -%}
     {%- set candidate, watermark = dbt_dedup._stamp(m, pick.candidate), dbt_dedup._stamp(m, state.covered_to) -%}
-    {%- set mixed = state.hash_version == 1 and hash.version != 1 -%}
+    {%- set older = hash.older | selectattr('version', 'equalto', (state.hash_version or 0) | int) | list -%}
 {{ m.with_raw }},
 partitions as (
     select
@@ -127,13 +131,13 @@ select totals.*, cast(batch as integer) as batch, low, high, old_checksum, new_c
 from totals
 cross join (
     select
-        {{ dbt_dedup._as_text('coalesce(sum(case when was_covered then ' ~ ('first_hash' if mixed else 'row_hash') ~ ' end), 0)') }} as old_checksum,
+        {{ dbt_dedup._as_text('coalesce(sum(case when was_covered then ' ~ ('old_hash' if older else 'row_hash') ~ ' end), 0)') }} as old_checksum,
         {{ dbt_dedup._as_text('coalesce(sum(case when is_live then row_hash end), 0)') }} as new_checksum
     from (
         select
             {{ m.ingested_at.quoted }} <= {{ watermark }} as was_covered,
             {{ dbt_dedup._in_live_tail(m, pick.seam) }} as is_live,
-            sum({{ hash.sql }}) as row_hash{{ ', sum(' ~ hash.first ~ ') as first_hash' if mixed }}
+            sum({{ hash.sql }}) as row_hash{{ ', sum(' ~ older[0].sql ~ ') as old_hash' if older }}
         from _dedup_raw
         where {{ m.ingested_at.quoted }} <= {{ candidate }} and {{ dbt_dedup._in_live_tail(m, pick.seam if state.covered_to is none else state.seam) }}
         group by 1, 2
@@ -142,15 +146,3 @@ cross join (
 left join ranges on 1 = 1
 order by ranges.batch, tile
 {%- endmacro %}
-
-
-{#
-    The hash that checksums add up, as `sql` and its `version`, and the hash of version 1 as `first`.
-    A checksum is compared by the hash that made it, and then stored by today's.
-#}
-{% macro _row_hashes(m) %}
-    {% set expressions = (m.checked | map(attribute='quoted') | list + m.order_by | map(attribute='expression') | list) | unique(case_sensitive=true) | list %}
-    {% set first = adapter.dispatch('row_hash', 'dbt_dedup')(expressions) %}
-    {% set quick = adapter.dispatch('quick_row_hash', 'dbt_dedup')(expressions, m.columns) %}
-    {{ return({'sql': quick or first, 'version': 2 if quick else 1, 'first': first}) }}
-{% endmacro %}

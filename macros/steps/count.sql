@@ -17,19 +17,19 @@
     warnings
 #}
 {% macro _count(start, pick) %}
-    {% set m, state = start.m, start.state %}
-    {# Format 1 recorded no collations, and ranked some keys without regard to them. #}
-    {% set forced = '1 = 1' if not start.is_blank and 'collations' not in state.raw and m.key | selectattr('collation') | list else start.forced %}
+    {% set m, state, hash = start.m, start.state, dbt_dedup._row_hashes(start.m) %}
+    {% set forced = '1 = 1' if dbt_dedup._inherits_doubt(start, hash) else start.forced %}
     {% do dbt_dedup._send(m, dbt_dedup._prepare_sql(start)) %}
 
-    {% set counts_all, hash = dbt_dedup._counts_all(m, state), dbt_dedup._row_hashes(m) %}
+    {% set counts_all = dbt_dedup._counts_all(m, state) %}
     {% set survey = dbt_dedup._query(dbt_dedup._survey_sql(start, pick, forced, counts_all)) %}
     {% if not counts_all and survey[0].settled_rows != state.covered_rows %}
         {% set survey = dbt_dedup._query(dbt_dedup._survey_sql(start, pick, forced, true)) %}
     {% endif %}
     {% set is_open = m.store == 'hist' and pick.seam != state.seam %}
     {% set census = dbt_dedup._census_sql(start, pick, forced, survey, hash, is_open) %}
-    {% do dbt_dedup._send(m, dbt_dedup._overwrite_sql(m, 'ledger', census, dbt_dedup._ledger_columns() | length, none if start.swapping else state)) %}
+    {% set marking = dbt_dedup._overwrite_sql(m, 'ledger', census, dbt_dedup._ledger_columns() | length, none if start.swapping else state) %}
+    {% do dbt_dedup._send(m, marking + (adapter.dispatch('organize', 'dbt_dedup')(m, 'ledger', true) if start.rebuilding else [])) %}
 
     {% set marks = dbt_dedup._query(dbt_dedup._marks_sql(start, pick, hash)) %}
     {% set count = {'is_open': is_open, 'ranges': marks | selectattr('high') | list, 'forced': forced, 'history_checksum': marks[0].history_checksum} %}
@@ -61,9 +61,22 @@
 {% endmacro %}
 
 
+{#
+    Whether an earlier release may have left wrong rows that no checksum shows, so that all history must be ranked once.
+    Format 1 ranked some keys without regard to their collation, and hashes before version 3 missed some edits of a coarse column.
+#}
+{% macro _inherits_doubt(start, hash) %}
+    {% set m, state = start.m, start.state %}
+    {{ return(
+        not start.is_blank and 'collations' not in state.raw and m.key | selectattr('collation') | list
+        or state.covered_to is not none and hash.version == 3 and state.hash_version != 3
+    ) }}
+{% endmacro %}
+
+
 {# Returns the warning, which waits for the end of the run. The find is logged at once: if a hook fails after the repair, no later run knows of it. #}
 {% macro _found_damage(m, state, settled_rows, where) %}
-    {% do dbt_dedup._progress(m, 'found a change to rows that readers already had, in ' ~ where) %}
+    {% do dbt_dedup._progress(m, 'found a change to rows that readers already had') %}
     {{ return(
         'RAW changed at or below the watermark, in ' ~ where ~ ' (' ~ state.covered_rows | int ~ ' rows covered before, '
         ~ settled_rows ~ ' now): a late commit, a delete or an edit. This run repaired it, but readers may have seen'

@@ -15,7 +15,7 @@
 {% macro _differences(m, columns) %}
     {% set parts = [] %}
     {% for column in columns %}
-        {% set value = column.quoted if column.collation or dbt_dedup._hashable(m, [column]) else adapter.dispatch('row_hash', 'dbt_dedup')([column.quoted]) %}
+        {% set value = column.quoted if column.collation or dbt_dedup._hashable(m, [column]) else dbt_dedup._row_hash(m, [column.quoted]) %}
         {% do parts.append('case when ' ~ dbt_dedup._same(value, dbt_dedup._of_winner(m, value)) ~ " then '' else " ~ dbt_dedup._text(', ' ~ column.name) ~ ' end') %}
     {% endfor %}
     {{ return(dbt_dedup._as_text('nullif(substr(\n            ' ~ parts | join('\n            || ') ~ ",\n            3), '')" if parts else 'null')) }}

@@ -80,7 +80,7 @@ _dedup_copies as (
 
 {# What would tell apart the rows whose ids are in the CTE `_dedup_repeated` of `opening`. #}
 {% macro _how_to_tell_apart(m, covered, opening) %}
-    {% set hash, id = adapter.dispatch('row_hash', 'dbt_dedup')(m.columns | map(attribute='quoted') | list), dbt_dedup._names(m.id) %}
+    {% set hash, id = dbt_dedup._row_hash(m, m.columns | map(attribute='quoted') | list), dbt_dedup._names(m.id) %}
     {% set query -%}
 {{ opening }}
 select max(by_stamp) as by_stamp, max(by_row) as by_row from (

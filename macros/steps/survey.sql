@@ -39,7 +39,7 @@ partitions as (
 ),
 {{ dbt_dedup._ranges_cte(pick.seam) }}
     {%- endif %}
-select low, high, settled_rows, new_rows, first_hashes, counted_ahead, {{ dbt_dedup._purged_rows_sql(m, state.loads, pick.cutoff) }} as purged_rows
+select low, high, settled_rows, new_rows, oldest_hash, counted_ahead, {{ dbt_dedup._purged_rows_sql(m, state.loads, pick.cutoff) }} as purged_rows
 from (
 {{ dbt_dedup._settled_rows_sql(m, state.covered_to) }}
 ) as old_total
@@ -47,7 +47,7 @@ cross join (
     select count(*) as new_rows from _dedup_raw where {{ dbt_dedup._stamped_after(m, state.covered_to) }} and {{ m.ingested_at.quoted }} <= {{ candidate }}
 ) as new_total
 cross join (
-    select count(case when hash_version = 1 then 1 end) as first_hashes, count(case when counted_to <= {{ watermark }} then null else 1 end) as counted_ahead
+    select min(hash_version) as oldest_hash, count(case when counted_to <= {{ watermark }} then null else 1 end) as counted_ahead
     from {{ m.helpers.ledger }}
     where entry = 'partition'
 ) as ledger_total

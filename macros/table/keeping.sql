@@ -78,7 +78,7 @@ where _dedup_is_kept = 1 or _dedup_stamp is null or {{ dbt_dedup._stands_alone(m
 {# A row if RAW now has a winner at the old watermark that was not kept, value for value. A purge alone leaves none. #}
 {% macro _unknown_winners_sql(start, keys) -%}
     {%- set m, settled = start.m, dbt_dedup._stamped_by(start.m, start.state.covered_to) -%}
-    {%- set hash = adapter.dispatch('row_hash', 'dbt_dedup')(m.columns | map(attribute='quoted') | list) -%}
+    {%- set hash = dbt_dedup._row_hash(m, m.columns | map(attribute='quoted') | list) -%}
 {{ m.with_raw }},
 {{ dbt_dedup._remembered_cte(m, start.kept, settled, keys) }},
 _dedup_ranked as (

@@ -134,7 +134,7 @@ where _dedup_rank > 1
         {% do before.update(row_count='null') %}
         {% set false_facts = dbt_dedup._facts_missing_from(m, hist, stage) ~ ' and (' ~ batch.scope ~ ')' %}
         {# Not every engine compares whole rows with `in`, so a fact goes by its id and its hash. Both sides read HIST. #}
-        {% set id, hash = m.id[0].quoted, adapter.dispatch('row_hash', 'dbt_dedup')(m.carried | map(attribute='quoted') | list + ['_lost_at']) %}
+        {% set id, hash = m.id[0].quoted, dbt_dedup._row_hash(m, m.carried | map(attribute='quoted') | list + ['_lost_at']) %}
         {% do before.update(stored_rows=stored ~ ' - (select count(*) ' ~ false_facts ~ ')') %}
         {% do writes.append(
             'delete from ' ~ hist ~ '\nwhere ' ~ id ~ ' in (\nselect ' ~ id ~ '\n' ~ false_facts ~ '\n)'

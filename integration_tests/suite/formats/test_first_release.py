@@ -1,9 +1,6 @@
 """The first release itself, from git, builds models and is cut short. Today's code goes on from there."""
 
-import io
 import re
-import subprocess
-import tarfile
 from collections import Counter
 from unittest import mock
 
@@ -13,6 +10,7 @@ from dbt_common.exceptions import DbtRuntimeError
 
 from harness.orders import ENGINES, KEEP_FIRST, KEEP_LATEST, SEAM_IN_KEY, day, model_sql
 from harness.project import ROOT
+from suite.formats.releases import unpack
 
 RELEASE = "e9ed9e4"
 HISTORY, PUBLICATION = r"insert into \S+_dup_hist", r"delete from \S+_dedup_covered_to"
@@ -28,13 +26,7 @@ CUT_SHORT = {
 
 @pytest.fixture(scope="session")
 def first_release(tmp_path_factory):
-    try:
-        archive = subprocess.run(["git", "archive", RELEASE], cwd=ROOT, capture_output=True, check=True)
-    except (OSError, subprocess.CalledProcessError):
-        pytest.skip(f"needs git, and a clone that has commit {RELEASE}")
-    folder = tmp_path_factory.mktemp("first_release")
-    with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
-        files.extractall(folder, filter="data")
+    folder = unpack(RELEASE, tmp_path_factory.mktemp("first_release"))
     # It clustered its loser sets in a form that the emulator refuses. That has no bearing on what they hold.
     relations = folder / "macros" / "engines" / "snowflake" / "relations.sql"
     relations.write_text(relations.read_text().replace("{{ dbt_dedup._snowflake_clustering(m) }}\n", ""))

@@ -116,6 +116,6 @@ def test_a_repair_is_told_even_if_the_run_fails_after_it(orders, project, engine
     assert "found a change" not in orders.run().log
     engine.query("delete from orders_raw where _id = 1")
     log = project.refused("run", "--vars", "{broken: true}").log
-    assert "x: found a change to rows that readers already had, in 1 frozen partitions" in log
+    assert "x: found a change to rows that readers already had" in log
     orders.check()
     assert "found a change" not in orders.run().log

@@ -12,6 +12,8 @@
         'longest_name': 255,
         'inlined_cte': '',
         'hashable_types': '^$',
+        'coarse_types': '^$',
+        'exact_form': none,
         'rounded_types': '^$',
         'transactions': false,
         'batches': false,

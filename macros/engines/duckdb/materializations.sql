@@ -1,6 +1,7 @@
 {#
     A cast from nanoseconds `rounds` to the nearest microsecond. A nested type may hold a collation that
     nothing shows. dbt v2 opens a connection for each statement, so it can hold no transaction.
+    `hash` takes an empty list for NULL, a 128-bit -1 for 0, and a month for a day. A sort key does not, and unlike text depends on no setting.
 #}
 {% macro duckdb__traits() %}
     {% set zoneless = {'kind': 'zoneless', 'wall_type': 'timestamp'} %}
@@ -19,6 +20,8 @@
         name_case='any',
         inlined_cte='not materialized ',
         hashable_types='^(u?(tiny|small|big|huge)int|u?integer|decimal\\([\\d, ]+\\)|float|double|boolean|uuid|varchar|blob|date|time[a-z_ ]*)$',
+        coarse_types='\\[|^(struct|map|union|u?hugeint|interval|decimal\\((19|[23]\\d))',
+        exact_form="create_sort_key(?, 'asc nulls last')",
         transactions=dbt_version.startswith('1.') and not target.get('disable_transactions'),
         batches=true,
         one_snapshot=true

@@ -1,4 +1,4 @@
-{# Redshift and others dispatch to these macros too, and are not Postgres. #}
+{# Redshift and others dispatch to these macros too, and are not Postgres. A numeric's hash ignores its sign. #}
 {% macro postgres__traits() %}
     {{ return(dbt_dedup.default__traits() if adapter.type() != 'postgres' else dict(
         dbt_dedup.default__traits(),
@@ -11,6 +11,8 @@
         longest_name=63,
         inlined_cte='not materialized ',
         hashable_types='^(smallint|integer|bigint|numeric|real|double precision|boolean|uuid|bytea|text|character|date|timestamp|jsonb)\\b[^\\[]*$',
+        coarse_types='^numeric\\([^\\[]*$',
+        exact_form='numeric_send(?)',
         transactions=true,
         batches=true,
         overwrites_in_place=true,
@@ -55,15 +57,28 @@
 {% endmacro %}
 
 
-{# Plain equality on the first column can use an index, and so can its test for NULL. A row value of NULLs passes both, but equals itself. #}
+{#
+    Plain equality on the first column can use an index, and so can its test for NULL. A row value of NULLs passes both, but equals itself.
+    The planner expects next to no such rows, and would join them in a loop. It hashes an `in` that is no join, and there a `case` gives both sides one type.
+#}
 {% macro postgres__rows_among(m, columns, keys, source) -%}
     {%- set first, others = columns[0].quoted, dbt_dedup._has_key(columns, 2) -%}
+    {%- set null_keys = keys ~ ' where _dedup_key_1 is null and (_dedup_key_1 = _dedup_key_1) is null' -%}
+    {%- set sought, listed = [], [] -%}
+    {%- for column in columns[1:] -%}
+        {%- set name, key = column.quoted, '_dedup_key_' ~ (loop.index + 1) -%}
+        {%- do sought.append('array[case when true then ' ~ name ~ ' else (select ' ~ key ~ ' from ' ~ keys ~ ') end], ' ~ name ~ ' is null') -%}
+        {%- do listed.append('array[case when false then ' ~ name ~ ' else ' ~ key ~ ' end], ' ~ key ~ ' is null') -%}
+    {%- endfor -%}
 (
         select * from {{ source }} where exists (select 1 from {{ keys }} where {{ first }} = _dedup_key_1 and {{ others }})
         union all
         select * from {{ source }}
         where {{ first }} is null and ({{ first }} = {{ first }}) is null
-            and exists (select 1 from {{ keys }} where (_dedup_key_1 = _dedup_key_1) is null and {{ others }})
+            and exists (select 1 from {{ null_keys }})
+            {%- if sought %}
+            and (({{ sought | join(', ') }}) in (select {{ listed | join(', ') }} from {{ null_keys }})) is true
+            {%- endif %}
     ) as {{ source }}
 {%- endmacro %}
 

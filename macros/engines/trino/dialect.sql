@@ -99,7 +99,7 @@
 
 {#
     Iceberg widens a time to six digits, and its hash then differs. A key must hash alike in RAW and in a loser set.
-    The cast is to RAW's type, unlike that of `_as_stored`, so that the buckets of an interrupted build stay the same.
+    The cast is to RAW's type, unlike that of `_row_hash`, so that the buckets of an interrupted build stay the same.
 #}
 {% macro trino__key_hash(columns) %}
     {% set values = [] %}
