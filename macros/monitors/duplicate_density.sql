@@ -1,6 +1,6 @@
 {#
     One row if losers exceed `max_share` of covered RAW. The default share marks where a view
-    should become a table, so it says nothing about a table: that is held only to a share of its own.
+    should become a table, so it says nothing about a table: that is held only to a share of its own, and is not read without one.
 #}
 {% macro _duplicate_density(built, max_share) -%}
     {%- set m = built.m -%}
@@ -16,7 +16,7 @@ select
     covered_rows,
     cast(losers as double precision) / nullif(covered_rows, 0) as loser_share
 from density
-where losers > covered_rows * cast('{{ '%.12f' | format(share * 1.0) }}' as decimal(13, 12))
+where {{ '1 = 0 and ' if share >= 1 }}losers > covered_rows * cast('{{ '%.12f' | format(share * 1.0) }}' as decimal(13, 12))
 {%- endmacro %}
 
 

@@ -134,3 +134,15 @@ def test_a_table_takes_in_a_row_that_commits_while_its_partition_is_frozen(order
     with before_statement("as verdict", lambda: orders.load((30, 9, 9))):
         orders.project.dbt("run")
     orders.run()
+
+
+def test_the_density_of_a_table_is_not_taken_without_a_share(orders, project, engine):
+    orders.model("x", {**KEEP_LATEST, "deleted_when": "op = 'd'"}, "dedup_table")
+    orders.load(*ROWS)
+    orders.run()
+    for arguments, scans in [({}, False), ({"max_share": 0.9}, True)]:
+        test = {"dbt_dedup.duplicate_density": {"arguments": arguments}}
+        project.yaml("models/x.yml", {"models": [{"name": "x", "data_tests": [test]}]})
+        [result] = project.dbt("test").nodes.values()
+        plan = engine.query(f"explain {result.node.compiled_code}")[0][1]
+        assert ("orders_raw" in plan) == scans, plan
