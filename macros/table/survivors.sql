@@ -11,7 +11,7 @@
         {% set statements = dbt_dedup._copy_survivors(start, pick, count) if is_copy else dbt_dedup._replace_survivors(start, pick, count, changes.queries) %}
         {% set change = {'statements': statements, 'revised': count.is_unusual, 'record': {}, 'warnings': []} %}
     {% endif %}
-    {% set statements = change.statements %}
+    {% set statements = change.statements + (adapter.dispatch('organize', 'dbt_dedup')(m, 'model', true) if is_copy else []) %}
     {% set counted = {'writing': 'false', 'stored_rows': '(select count(*) from ' ~ m.helpers.model ~ ')'} %}
     {% set swap = adapter.dispatch('swap_table', 'dbt_dedup')(start) if start.swapping else [] %}
     {{ return({

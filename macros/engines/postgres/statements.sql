@@ -51,14 +51,25 @@ drop table _dedup_incoming
     {% set table, statements = m.helpers[role], [] %}
     {% set ids = {'_ids': ('hash' if m.id | length == 1 and dbt_dedup._hashable(m, m.id) else 'btree') ~ ' (' ~ dbt_dedup._names(m.id) ~ ')'} %}
     {% set kept = {
-        '_keys': ('hash' if dbt_dedup._hashable(m, m.key[:1]) else 'btree') ~ ' (' ~ m.key[0].quoted ~ ')',
+        '_keys': dbt_dedup._postgres_key_index(m) ~ ' (' ~ m.key[0].quoted ~ ')',
         '_stamps': 'btree (' ~ m.ingested_at.quoted ~ ')',
         '_lost': 'btree (_dedup_lost_at) where _dedup_lost_at is not null',
     } %}
-    {% for suffix, index in {'stage': {}, 'kept': kept}.get(role, ids).items() %}
+    {% for suffix, index in {'hist': ids, 'live': ids, 'kept': kept}.get(role, {}).items() %}
         {% do statements.append('create index if not exists ' ~ dbt_dedup._beside(table, suffix).include(database=false, schema=false) ~ ' on ' ~ table ~ ' using ' ~ index) %}
     {% endfor %}
     {{ return(statements + ['analyze ' ~ table]) }}
+{% endmacro %}
+
+
+{# A B-tree refuses long values. A hash index takes quadratic time where many are equal, as the first column of several may be. #}
+{% macro _postgres_key_index(m) %}
+    {% if not dbt_dedup._hashable(m, m.key[:1]) %}
+        {{ return('btree') }}
+    {% elif m.key | length == 1 or m.key[0].type in ['bytea', 'jsonb'] %}
+        {{ return('hash') }}
+    {% endif %}
+    {{ return('spgist' if modules.re.search('^(text|character varying[(\\d)]*)$', m.key[0].type) else 'btree') }}
 {% endmacro %}
 
 
