@@ -46,6 +46,14 @@ class ClickHouse:
             f" order by ({', '.join(self.rule.key)}) settings allow_nullable_key = 1"
         )
 
+    def build(self) -> float:
+        """Times the load of all RAW into a new table."""
+        self.query("drop table if exists bench.replacing sync")
+        self.create()
+        seconds = self.load("from raw")
+        self.settle()
+        return seconds
+
     def load(self, rows: str) -> float:
         """Insert the rows of a DuckDB query. Writing them out for ClickHouse is not timed."""
         self.warehouse.query(f"copy ({rows}) to '{self.exchange}' (compression lz4)")

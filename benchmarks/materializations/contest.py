@@ -53,22 +53,22 @@ class Contest:
         rows = self.warehouse.raw_rows_read(partial(self.warehouse.run, MODELS[contender], recorder))
         self.work[contender, kind] = recorder.statements, rows
 
-    def build(self, turns: dict[str, int], watched: Iterable[str] = ()) -> None:
-        """Times each contender's first build so many times, from nothing. Those `watched` get one more."""
+    def build(self, contenders: list[str], watched: Iterable[str] = ()) -> None:
+        """Times each contender's first build, each time from nothing. Those `watched` get one more."""
         for contender in watched:
             self.announce(f"counting the work of building {contender}")
             self.count_work(contender, BUILD)
         times = defaultdict(list)
-        for turn in range(max(turns.values())):
-            for contender in (contender for contender in turns if turn < turns[contender]):
+        for _ in range(TURNS):
+            for contender in contenders:
                 self.announce(f"building {contender}")
                 self.warehouse.drop(MODELS[contender])
                 times[contender].append(self.warehouse.run(MODELS[contender]))
         self.figures[BUILD] = {contender: statistics.median(seconds) for contender, seconds in times.items()}
         self.figures[STORED] = {
-            contender: self.warehouse.stored_bytes(MODELS[contender]) for contender in turns
+            contender: self.warehouse.stored_bytes(MODELS[contender]) for contender in contenders
         }
-        self.check_same_rows(MODELS[contender] for contender in turns)
+        self.check_same_rows(MODELS[contender] for contender in contenders)
 
     def check_same_rows(self, relations: Iterable[str]) -> None:
         digests = {relation: self.warehouse.digest(relation) for relation in relations}

@@ -1,7 +1,7 @@
 """A narrow table on DuckDB: whether a run costs what is new, or grows with history."""
 
 from ..contenders import MERGE, QUALIFY_TABLE, VIEW
-from ..contest import BUILD, ONE_MORE_DAY, TURNS, Contest
+from ..contest import BUILD, ONE_MORE_DAY, Contest
 from ..datasets import INSIDE, KEY_SCAN, OUTSIDE, Dataset, Rule, orders
 from ..report import contest_tables, duration, table, times
 from ..run_profile import profile_runs
@@ -10,19 +10,18 @@ from .base import DUCKDB_MACHINE, Options, Outcome, Target, against, duckdb_cont
 SMALL, LARGE = 10_000_000, 100_000_000
 
 
-def cases(scale: float) -> list[tuple[Dataset, Rule, dict[str, int]]]:
-    """With how often each build is timed. With the default seam, the QUALIFY table only starts the merge."""
+def cases(scale: float) -> list[tuple[Dataset, Rule]]:
     return [
-        (orders(SMALL, scale), INSIDE, {VIEW: TURNS, QUALIFY_TABLE: TURNS}),
-        (orders(LARGE, scale), INSIDE, {VIEW: TURNS, QUALIFY_TABLE: TURNS}),
-        (orders(LARGE, scale), OUTSIDE, {VIEW: 0, QUALIFY_TABLE: 1}),
-        (orders(LARGE, scale, random_keys=True), OUTSIDE, {VIEW: 0, QUALIFY_TABLE: 1}),
+        (orders(SMALL, scale), INSIDE),
+        (orders(LARGE, scale), INSIDE),
+        (orders(LARGE, scale), OUTSIDE),
+        (orders(LARGE, scale, random_keys=True), OUTSIDE),
     ]
 
 
-def compete(options: Options, dataset: Dataset, rule: Rule, turns: dict[str, int]) -> Contest:
+def compete(options: Options, dataset: Dataset, rule: Rule) -> Contest:
     with duckdb_contest(options, dataset, rule) as (contest, _):
-        contest.build(turns, watched=[VIEW])
+        contest.build([VIEW, QUALIFY_TABLE], watched=[VIEW])
         if rule is INSIDE:
             # A hash makes the engine read every value, where a count or a maximum could come from metadata.
             contest.read(KEY_SCAN, f"select max(hash({', '.join(rule.key)})) from raw", [VIEW])
@@ -58,7 +57,7 @@ def measure(options: Options) -> Outcome:
 
 def profile(options: Options) -> Outcome:
     tables = []
-    for dataset, rule, _turns in cases(options.scale):
+    for dataset, rule in cases(options.scale):
         with duckdb_contest(options, dataset, rule) as (_, warehouse):
             tables.append(profile_runs(warehouse, dataset, rule, [VIEW]))
     return Outcome([DUCKDB_MACHINE, *tables])

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from ..contenders import DISTINCT_ON, MODELS, VIEW, models
-from ..contest import BUILD, ONE_MORE_DAY, TURNS, Contest
+from ..contest import BUILD, ONE_MORE_DAY, Contest
 from ..datasets import EXTRACTS, EXTRACTS_SQL, INSIDE, JOIN, NEWEST, POINT_BY_ID, POINT_BY_KEY, orders
 from ..on_postgres import Postgres, open_postgres, why_unavailable
 from ..report import contest_tables, duration, machine, packages, table, times
@@ -32,12 +32,12 @@ def server_machine(warehouse: Postgres) -> str:
 
 def measure(options: Options) -> Outcome:
     with postgres_contest(options, ROWS // GROWTH) as (small, warehouse):
-        small.build(dict.fromkeys(CONTENDERS, 1))
+        small.build(CONTENDERS)
         warehouse.index(MODELS[DISTINCT_ON])
         small.read(EXTRACTS, EXTRACTS_SQL, CONTENDERS)
 
     with postgres_contest(options, ROWS) as (large, warehouse):
-        large.build(dict.fromkeys(CONTENDERS, TURNS), watched=CONTENDERS)
+        large.build(CONTENDERS, watched=CONTENDERS)
         warehouse.index(MODELS[DISTINCT_ON])
         warehouse.query(
             "create table wanted as select distinct order_id, ordered_at, md5(order_id::text)"

@@ -15,11 +15,9 @@ from .wide import ROWS
 def measure(options: Options) -> Outcome:
     dataset = orders(ROWS, options.scale, wide=True)
     with duckdb_contest(options, dataset, INSIDE) as (contest, warehouse):
-        contest.build({VIEW: TURNS, QUALIFY_VIEW: 1})
+        contest.build([VIEW, QUALIFY_VIEW])
         rival = ClickHouse(warehouse, INSIDE)
-        rival.create()
-        contest.figures[BUILD][CLICKHOUSE] = rival.load("from raw")
-        rival.settle()
+        contest.figures[BUILD][CLICKHOUSE] = statistics.median(rival.build() for _ in range(TURNS))
         contest.figures[STORED][CLICKHOUSE] = rival.stored_bytes()
         for read, sql in dataset.reads.items():
             contest.read(

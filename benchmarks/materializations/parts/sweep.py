@@ -15,7 +15,7 @@ def measure(options: Options) -> Outcome:
     for density in DENSITIES:
         dataset = orders(ROWS, options.scale, wide=True, density=density)
         with duckdb_contest(options, dataset, OUTSIDE) as (contest, _):
-            contest.build({VIEW: 1, TABLE: 1})
+            contest.build([VIEW, TABLE])
             contest.read_all([VIEW, TABLE])
         figures = contest.figures
         saved = figures[BUILD][TABLE] - figures[BUILD][VIEW]

@@ -93,8 +93,11 @@ def create_raw(engine: Any, days: int, daily: int) -> None:
 
 
 def contest(engine: Any, project: Project, lake: Path, daily: int) -> Figures:
-    create_raw(engine, DAYS, daily)
-    figures: Figures = {BUILD: {c: project.run(MODELS[c]) for c in CONTENDERS}}
+    builds = []
+    for _ in range(TURNS):
+        create_raw(engine, DAYS, daily)
+        builds.append({c: project.run(MODELS[c]) for c in CONTENDERS})
+    figures: Figures = {BUILD: {c: statistics.median(build[c] for build in builds) for c in CONTENDERS}}
     require_same_rows(engine, CONTENDERS)
     figures[STORED] = {
         c: sum(file.stat().st_size for file in lake.glob(f"*/{MODELS[c]}*/**/[!.]*") if file.is_file())

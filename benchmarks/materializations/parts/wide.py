@@ -46,18 +46,15 @@ def run_in_new_processes(contest: Contest, warehouse: DuckDB) -> None:
     contest.figures[NEW_PROCESS] = median_seconds(
         {c: partial(warehouse.run_in_new_process, MODELS[c]) for c in (VIEW, MERGE)}, TURNS
     )
-    contest.figures[LIMITED][VIEW] = warehouse.run_in_new_process(
-        MODELS[VIEW], "--full-refresh", memory_limit="1GB"
-    )
+    rebuild = partial(warehouse.run_in_new_process, MODELS[VIEW], "--full-refresh", memory_limit="1GB")
+    contest.figures[LIMITED] = median_seconds({VIEW: rebuild}, TURNS)
 
 
 def compete(options: Options, dataset: Dataset, rule: Rule) -> Outcome:
-    """The table's build is slow, so it is timed under one rule and watched under the other."""
     is_main = rule is INSIDE
     with duckdb_contest(options, dataset, rule) as (contest, warehouse):
-        turns = {VIEW: TURNS, TABLE: TURNS if is_main else 0, QUALIFY_TABLE: TURNS}
-        contest.build(turns, watched=[VIEW] if is_main else [VIEW, TABLE])
-        contest.read_all(list(turns))
+        contest.build(list(SCANNED), watched=[VIEW] if is_main else [VIEW, TABLE])
+        contest.read_all(list(SCANNED))
         scans, plans = count_scans(warehouse, dataset), plans_table(warehouse, dataset)
         contest.start_merge()
         contest.run_daily([VIEW, TABLE, MERGE])
