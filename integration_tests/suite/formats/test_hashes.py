@@ -6,7 +6,7 @@ from harness.orders import day, model_sql
 from harness.project import ROOT
 from suite.formats.releases import unpack
 
-pytestmark = pytest.mark.engines("duckdb", "postgres")
+pytestmark = pytest.mark.engines("duckdb", "postgres", "trino")
 COARSE_RELEASE = "42f8aa2"
 # A type, and two values of it that hash alike. Each engine's first is a number that falls.
 ALIKE = {
@@ -20,6 +20,7 @@ ALIKE = {
         ("varchar collate nocase", "'a'", "'A'"),
     ],
     "postgres": [("numeric(12, 2)", "30", "-30")],
+    "trino": [("decimal(38, 0)", "0", "-1")],
 }
 
 
@@ -30,7 +31,7 @@ def create_raw(engine):
     engine.query(f"create table raw (_id integer, k integer, _ingested_at timestamp, {columns})")
     values = ", ".join(before for _, before, _ in alike)
     for id, key, age in [(1, 1, 1), (2, 1, 1), (3, 2, 2), (4, 3, 30)]:
-        engine.query(f"insert into raw values ({id}, {key}, '{day(age)}', {values})")
+        engine.query(f"insert into raw values ({id}, {key}, timestamp '{day(age)}', {values})")
 
 
 def add_model(project, name, kind, **settings):

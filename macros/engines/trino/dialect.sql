@@ -20,6 +20,8 @@
         name_case='any',
         longest_name=128,
         hashable_types='^(boolean|tinyint|smallint|integer|bigint|decimal|varchar|varbinary|uuid|date|timestamp)\\b',
+        coarse_types='^decimal\\((19|[23]\\d)',
+        exact_form='cast(? as varchar)',
         rounded_types='\\btime(stamp)?\\(([7-9]|1\\d)\\)'
     )) }}
 {% endmacro %}
