@@ -43,8 +43,13 @@ _dedup_remembered as (
 {%- endmacro %}
 
 
+{# A row that competes with no other goes by its stamp and id alone. An edit of its order would otherwise leave it shown twice. #}
 {% macro _row_identity(m) %}
-    {{ return((m.key | map(attribute='quoted') | list + m.order | map(attribute='expression') | list) | unique(case_sensitive=true) | join(', ')) }}
+    {% set terms = (m.key + [m.ingested_at] + m.id) | map(attribute='quoted') | list %}
+    {% for term in m.order if term.expression not in terms %}
+        {% do terms.append('case when not (' ~ dbt_dedup._stands_alone(m) ~ ') then ' ~ term.expression ~ ' end' if m.null_keys == 'keep' else term.expression) %}
+    {% endfor %}
+    {{ return(terms | unique(case_sensitive=true) | join(', ')) }}
 {% endmacro %}
 
 

@@ -86,3 +86,16 @@ def test_a_table_that_becomes_a_view_sets_no_deleted_row_aside(project):
     machine.run()
 
     assert "m0_dedup_set_aside" not in project.engine.relations()
+
+
+def test_a_kept_row_with_a_null_key_stays_one_row_when_it_is_edited(project):
+    machine = Machine(project)
+    rule = Rule(table=True, order=("version", "desc"), null_keys="keep", retention_days=4, keeps=True)
+    machine.add_models({0: (rule, Tuning())})
+    machine.write(("load", [(None, 0, 2, "u"), (None, 0, 2, "u")]))
+    machine.run()
+    machine.write(("edit", 0, ("version", 3)), ("edit", 1, ("version", 1)))
+
+    machine.run()
+
+    assert project.engine.query("select version from m0 order by 1") == [(1,), (3,)]
