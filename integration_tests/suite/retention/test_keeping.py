@@ -42,6 +42,20 @@ def test_they_come_through_changes_of_the_columns(kept, engine):
     assert sorted(engine.rows("orders", "_id, event_at")) == [(1, day(ago(60))), (5, day(1))]
 
 
+@pytest.mark.engines(*ENGINES)
+def test_those_with_a_null_key_show_once_through_a_purge_and_an_edit(orders, engine):
+    orders.model("orders", {**KEEP, "null_keys": "keep"}, "dedup_table")
+    orders.load((None, ago(60), ago(60), 1), (1, ago(60), ago(60), 9))
+    orders.load((None, ago(2), ago(2), 1), (1, ago(2), ago(2), 1))
+    orders.project.dbt("run")
+    engine.query("delete from orders_raw where _id <= 2")
+    engine.query("update orders_raw set version = 2 where _id = 3")
+
+    orders.project.dbt("run")
+
+    assert sorted(engine.rows("orders", "_id, version")) == [(1, 1), (2, 9), (3, 2)]
+
+
 def test_a_new_filter_that_kept_rows_escape_is_warned_of(kept):
     kept.project.model("orders", model_sql(KEEP, "dedup_table", SELECT_ALL + " where k <> 3"))
     assert "1 kept rows are younger than retention" in kept.project.dbt("run").said("orders")
