@@ -5,7 +5,7 @@
 {%- endfor -%}
 {%- set no_text = dbt_dedup._as_text('null') -%}
 with checks as (
-select {{ no_text }} as model, {{ no_text }} as check_name, cast(0 as bigint) as failures, {{ no_text }} as problem
+select {{ no_text }} as model, {{ no_text }} as check_name, cast(0 as {{ dbt_dedup._traits().count_type }}) as failures, {{ no_text }} as problem
 where 1 = 0
 {%- for query in (dbt_dedup._health_queries(settings) if execute else []) %}
 union all

@@ -2,93 +2,134 @@
     The model at `relation` as its ledger recorded it. Nothing here writes. The project's present `meta.dedup`
     is only compared with that, never parsed: one model's bad setting must not stop a report on all.
 
-    name, node, read_from       always there; `read_from` is the relation that readers query
-    relation, home, helpers     always there; `relation` is where the model was built
-    kinds                       always there, from `_look_up`
-    m, state                    none if `problem` says that the ledger cannot be used
-    problem                     why the stored facts do not describe the project's model, or none
+    name, node            the dbt model
+    read_from             the relation that readers query
+    relations, helpers    its relations where it was built, and of those its own
+    kinds                 `_look_up` of them
+    problem               why the stored facts do not describe the project's model, or none
+    rule, store, ledger   none if the ledger cannot be used
 #}
 {% macro _built_model(node, relation) %}
     {% set name = dbt_dedup._node_label(node) %}
     {% do dbt_dedup._require_supported_engine(name ~ ': ' ~ node.config.materialized) %}
-    {% set built = dict(dbt_dedup._whereabouts(relation), name=name, node=node, read_from=relation, m=none, state=none) %}
-    {% set ledger = built.helpers.ledger %}
-    {% set state = dbt_dedup._read_ledger(ledger) if ledger.identifier in built.kinds else none %}
+    {% set found = dbt_dedup._whereabouts(relation) %}
+    {% set built = dict(
+        found, name=name, node=node, read_from=relation, helpers=found.relations.own, rule=none, store=none, ledger=none
+    ) %}
+
+    {% set table = built.helpers.ledger %}
+    {% set ledger = dbt_dedup._read_ledger(table) if table.identifier in built.kinds else none %}
     {% if not built.kinds %}
-        {{ return(dict(built, problem='the model has not been built in ' ~ built.relation.schema ~ '. Run the model.')) }}
-    {% elif not state %}
-        {% set fault = " has lost or doubled the model's row" if ledger.identifier in built.kinds else ' is missing' %}
-        {{ return(dict(built, problem='the ledger ' ~ ledger.identifier ~ fault ~ '. Run the model.')) }}
-    {% elif state.is_later %}
-        {{ return(dict(built, problem=dbt_dedup._later_format(ledger, state))) }}
-    {% elif state.fingerprint == 'withdrawn' %}
+        {{ return(dict(built, problem='the model has not been built in ' ~ built.helpers.model.schema ~ '. Run the model.')) }}
+    {% elif not ledger %}
+        {% set fault = " has lost or doubled the model's row" if table.identifier in built.kinds else ' is missing' %}
+        {{ return(dict(built, problem='the ledger ' ~ table.identifier ~ fault ~ '. Run the model.')) }}
+    {% elif ledger.state == 'later' %}
+        {{ return(dict(built, problem=dbt_dedup._later_format(table, ledger))) }}
+    {% elif ledger.state == 'withdrawn' %}
         {{ return(dict(built, problem='a build is under way, or was interrupted. Run the model.')) }}
     {% endif %}
 
-    {% set settings = dbt_dedup._settings(name, {'dedup': state.raw.settings}, state.raw.defaults) %}
-    {% set m = dict(dbt_dedup._dedup_model(name, state.rule.materialized, built.relation, settings, state.raw, built.home), build=state.build) %}
-    {% set changed = dbt_dedup._changed_settings(node, state) %}
-    {% set problem = 'the config has changed since the model was built (' ~ changed | join(', ') ~ '). Run the model.' if changed else none %}
-    {{ return(dict(built, m=m, state=state, problem=problem)) }}
+    {% set settings = dbt_dedup._settings(name, {'dedup': ledger.raw.settings}, ledger.raw.defaults) %}
+    {% set store = dbt_dedup._store_for(ledger.parts.materialized, settings, ledger.raw.trial) %}
+    {{ return(dict(
+        built,
+        rule=dbt_dedup._bind_rule(name, store, settings, ledger.raw),
+        store=store,
+        ledger=ledger,
+        problem=dbt_dedup._config_problem(dbt_dedup._changed_settings(node, ledger))
+    )) }}
+{% endmacro %}
+
+
+{% macro _config_problem(changed) %}
+    {{ return('the config has changed since the model was built (' ~ changed | join(', ') ~ '). Run the model.' if changed else none) }}
 {% endmacro %}
 
 
 {#
-    Where the model at `relation` was built: there, unless `dbt clone` made it a view that points at the same model
-    in another schema. Returns that `relation`, the `home` of its `helpers`, and what `_look_up` finds of them.
+    Where the model at `relation` was built: there, unless `dbt clone` made it a view of the same model in another
+    schema. Returns its `relations` there, and their `kinds`.
 #}
 {% macro _whereabouts(relation, hops=3) %}
-    {% set helpers = dbt_dedup._helpers(relation) %}
-    {% set found = dbt_dedup._look_up(dbt_dedup._all_relations(helpers.own, helpers.next)) %}
-    {% set text = found.texts.get(relation.identifier, '') if hops else '' %}
-    {% set name = '"(?:[^"]|"")+"|[\\w$]+' %}
-    {% set pointer = '_dedup_losers' not in text | lower and modules.re.search('(?i)\\bfrom\\s+((?:(?:' ~ name ~ ')\\.){1,2}(?:' ~ name ~ '))[\\s);]*$', text) %}
-    {% if pointer %}
-        {% set path = [relation.database] %}
-        {% for part in modules.re.findall(name, pointer.group(1)) %}
-            {% do path.append(dbt_dedup._stored_name(part)) %}
-        {% endfor %}
-        {% if path[-1] | lower == relation.identifier | lower %}
-            {{ return(dbt_dedup._whereabouts(relation.incorporate(path={'database': path[-3], 'schema': path[-2]}), hops - 1)) }}
-        {% endif %}
+    {% set relations = dbt_dedup._relations(relation) %}
+    {% set found = dbt_dedup._look_up(relations.all) %}
+    {% set original = dbt_dedup._cloned_from(relation, found.texts.get(relation.identifier, '')) if hops else none %}
+    {% if original %}
+        {{ return(dbt_dedup._whereabouts(original, hops - 1)) }}
     {% endif %}
-    {% set is_away = relation.identifier in found.kinds and helpers.own.ledger.identifier not in found.kinds %}
-    {% set homes = dbt_dedup._other_homes(relation, relation) if is_away else [] %}
-    {% for other in homes | rejectattr('state.fingerprint', 'equalto', 'withdrawn') | list or homes %}
-        {% set helpers = dbt_dedup._helpers(relation, other.home) %}
-        {{ return(dict(dbt_dedup._look_up(dbt_dedup._all_relations(helpers.own, helpers.next)), relation=relation, home=other.home, helpers=helpers.own)) }}
+
+    {% set is_away = relation.identifier in found.kinds and relations.own.ledger.identifier not in found.kinds %}
+    {% set homes = [] %}
+    {% for home in (dbt_dedup._homes_with(relation, '_dedup_ledger', relation) if is_away else []) %}
+        {% set there = dbt_dedup._ledger_at(relation, home) %}
+        {% do homes.append({'home': home, 'state': there.ledger.state}) if there.whose == 'ours' %}
     {% endfor %}
-    {{ return(dict(found, relation=relation, home=relation, helpers=helpers.own)) }}
+    {# A move that has not finished leaves a withdrawn ledger behind. #}
+    {% for other in homes | rejectattr('state', 'equalto', 'withdrawn') | list or homes %}
+        {% set moved = dbt_dedup._relations(relation, other.home) %}
+        {{ return({'relations': moved, 'kinds': dbt_dedup._look_up(moved.all).kinds}) }}
+    {% endfor %}
+    {{ return({'relations': relations, 'kinds': found.kinds}) }}
+{% endmacro %}
+
+
+{# The relation of the same name that the view `relation` merely selects from, by its `text`. Otherwise none. #}
+{% macro _cloned_from(relation, text) %}
+    {% set name = dbt_dedup._traits().quoted_name ~ '|[\\w$]+' %}
+    {% set qualified_name = '(?:(?:' ~ name ~ ')\\.){1,2}(?:' ~ name ~ ')' %}
+    {% set is_ours = '_dedup_losers' in text | lower %}
+    {% set source = none if is_ours else modules.re.search('(?i)\\bfrom\\s+(' ~ qualified_name ~ ')[\\s);]*$', text) %}
+    {% if not source %}
+        {{ return(none) }}
+    {% endif %}
+    {% set path = [relation.database] %}
+    {% for part in modules.re.findall(name, source.group(1)) %}
+        {% do path.append(dbt_dedup._stored_name(part)) %}
+    {% endfor %}
+    {% set has_same_name = path[-1] | lower == relation.identifier | lower %}
+    {{ return(relation.incorporate(path={'database': path[-3], 'schema': path[-2]}) if has_same_name else none) }}
 {% endmacro %}
 
 
 {# The node's `meta.dedup`. dbt v2 leaves a setting that is none out of the graph, so there the ledger supplies those. #}
-{% macro _written_settings(node, state) %}
-    {% set written, hidden = (node.config.meta or {}).get('dedup', {}), {} %}
-    {% for setting, value in state.raw.settings.items() if value is none and not dbt_version.startswith('1.') %}
-        {% do hidden.update({setting: none}) %}
+{% macro _written_settings(node, ledger) %}
+    {% set written = (node.config.meta or {}).get('dedup', {}) %}
+    {% set left_out = {} %}
+    {% for setting, value in ledger.raw.settings.items() if value is none and not dbt_version.startswith('1.') %}
+        {% do left_out.update({setting: none}) %}
     {% endfor %}
-    {{ return(dict(hidden, **written) if written is mapping else written) }}
+    {{ return(dict(left_out, **written) if written is mapping else written) }}
 {% endmacro %}
 
 
-{#
-    The settings that decide what readers get or what is stored, and that the project now writes otherwise.
-    Only a node of the model's own project sees the var as the model does.
-#}
-{% macro _changed_settings(node, state) %}
-    {% set own = dbt_dedup._written_settings(node, state) %}
+{# The settings that decide what readers get or what is stored, and that the project now writes otherwise. #}
+{% macro _changed_settings(node, ledger) %}
+    {% set settings = dbt_dedup._written_settings(node, ledger) %}
+    {# Only a node of the model's own project sees the var as the model does. #}
     {% set sees_var = model and model.resource_type in ['test', 'model'] and model.package_name == node.package_name %}
-    {% set defaults = var('dedup_defaults', state.raw.defaults) if sees_var else state.raw.defaults %}
-    {% if own is not mapping or defaults is not mapping %}
-        {{ return(['meta.dedup' if own is not mapping else 'dedup_defaults']) }}
+    {% set defaults = var('dedup_defaults', ledger.raw.defaults) if sees_var else ledger.raw.defaults %}
+    {% if settings is not mapping or defaults is not mapping %}
+        {{ return(['meta.dedup' if settings is not mapping else 'dedup_defaults']) }}
     {% endif %}
-    {% set written, recorded = dict(defaults, **own), dict(state.raw.defaults, **state.raw.settings) %}
-    {% set changed = ['materialized'] if node.config.materialized != state.rule.materialized else [] %}
-    {% for setting in ['key', 'null_keys', 'order_by', 'id', 'deleted_when', 'ingested_at', 'timezone', 'seam', 'partition', 'straddle', 'prune_by', 'finished_at', 'on_purge', 'exclude_columns'] %}
-        {% if tojson(written.get(setting, 'unset')) != tojson(recorded.get(setting, 'unset')) %}
-            {% do changed.append(setting) %}
-        {% endif %}
-    {% endfor %}
-    {{ return(changed) }}
+    {% set changed = dbt_dedup._differing_settings({'settings': settings, 'defaults': defaults}, ledger.raw, ['rebuild', 'reshape']) %}
+    {{ return((['materialized'] if node.config.materialized != ledger.parts.materialized else []) + changed) }}
+{% endmacro %}
+
+
+{# The published watermark, as a scalar subquery that fails closed. #}
+{% macro _watermark_of(built) %}
+    {{ return(dbt_dedup._watermark_sql(built.helpers.watermark, built.name)) }}
+{% endmacro %}
+
+
+{% macro _is_covered(built) %}
+    {{ return(built.rule.ingested_at.quoted ~ ' <= ' ~ dbt_dedup._watermark_of(built)) }}
+{% endmacro %}
+
+
+{# The watermark's text. `_watermark_fault` must have found nothing. #}
+{% macro _published_stamp(built) %}
+    {% set text = dbt_dedup._stamp_text(built.rule, 'covered_to') %}
+    {{ return(dbt_dedup._query('select ' ~ text ~ ' as covered_to from ' ~ built.helpers.watermark)[0].covered_to) }}
 {% endmacro %}

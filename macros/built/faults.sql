@@ -1,17 +1,11 @@
 {# Faults that would make a query raise an error. Each macro returns one as a sentence, or none. #}
 
-{% macro _missing_relation(built, relations) %}
-    {% for relation in relations if relation.identifier not in built.kinds %}
-        {{ return(relation.identifier ~ ' is missing. Run the model.') }}
+{# `roles` name relations of the built model. #}
+{% macro _missing_relation(built, roles) %}
+    {% for role in roles if built.helpers[role].identifier not in built.kinds %}
+        {{ return(built.helpers[role].identifier ~ ' is missing. Run the model.') }}
     {% endfor %}
     {{ return(none) }}
-{% endmacro %}
-
-
-{# The store is what a run derives: the loser sets of a view, or the table itself and the rows that it keeps. #}
-{% macro _missing_store(built) %}
-    {% set is_view = built.m.materialized == 'dedup_view' %}
-    {{ return(dbt_dedup._missing_relation(built, [built.helpers.hist, built.helpers.live] if is_view else [built.relation] + ([built.helpers.kept] if built.m.keeps else []))) }}
 {% endmacro %}
 
 
@@ -20,7 +14,8 @@
     {% if table.identifier not in built.kinds %}
         {{ return('the watermark table ' ~ table.identifier ~ ' is missing. Run the model.') }}
     {% endif %}
-    {{ return(dbt_dedup._query(dbt_dedup._watermark_fault_sql(table)) | map(attribute='problem') | first | default(none)) }}
+    {% set rows = dbt_dedup._query(dbt_dedup._watermark_fault_sql(table)) %}
+    {{ return(rows[0].problem if rows else none) }}
 {% endmacro %}
 
 
@@ -39,12 +34,12 @@ having count(*) <> 1 or count(covered_to) <> 1
 
 {# Whatever keeps a query of those `parts` from getting the rows that the project asks for. Readers need all three. #}
 {% macro _reading_fault(built, parts=['watermark', 'store', 'model']) %}
-    {{ return(
-        built.problem
-        or (dbt_dedup._watermark_fault(built) if 'watermark' in parts else none)
-        or (dbt_dedup._missing_store(built) if 'store' in parts else none)
-        or dbt_dedup._missing_relation(built, [built.relation] if 'model' in parts else [])
-    ) }}
+    {% if built.problem %}
+        {{ return(built.problem) }}
+    {% endif %}
+    {% set roles = (built.store.derived if 'store' in parts else []) + (['model'] if 'model' in parts else []) %}
+    {% set watermark_fault = dbt_dedup._watermark_fault(built) if 'watermark' in parts else none %}
+    {{ return(watermark_fault or dbt_dedup._missing_relation(built, roles)) }}
 {% endmacro %}
 
 
@@ -53,12 +48,13 @@ having count(*) <> 1 or count(covered_to) <> 1
     {% if built.problem %}
         {{ return(built) }}
     {% endif %}
-    {% for relation in dbt_dedup._raw_relations(built.node, built.m.sql) if not dbt_dedup._look_up([relation]).kinds %}
+    {% for relation in dbt_dedup._raw_relations(built.node, built.rule.sql) if not dbt_dedup._look_up([relation]).kinds %}
         {{ return(dict(built, problem='RAW reads ' ~ relation ~ ', which is missing. Restore it, then run the model.')) }}
     {% endfor %}
-    {% set present = dbt_dedup._describe(built.relation, built.m.sql).columns %}
-    {% for column in built.m.columns if [column.name, column.type] not in present %}
-        {{ return(dict(built, problem="RAW no longer has the column '" ~ column.name ~ "' of type " ~ column.type ~ '. Run the model.')) }}
+    {% set present = dbt_dedup._describe(built.helpers.model, built.rule.sql).columns %}
+    {% for column in built.rule.columns if [column.name, column.type] not in present %}
+        {% set problem = "RAW no longer has the column '" ~ column.name ~ "' of type " ~ column.type ~ '. Run the model.' %}
+        {{ return(dict(built, problem=problem)) }}
     {% endfor %}
     {{ return(built) }}
 {% endmacro %}
@@ -66,29 +62,24 @@ having count(*) <> 1 or count(covered_to) <> 1
 
 {# The parents of `node` that `sql` names. It names no others if they were deferred, or are files. #}
 {% macro _raw_relations(node, sql) %}
+    {% set engine = dbt_dedup._traits() %}
     {% set relations = [] %}
     {% for id in node.depends_on.nodes %}
         {% set parent = graph.nodes.get(id) or graph.sources.get(id) %}
         {% if parent and parent.config.get('materialized') == 'ephemeral' %}
             {% do relations.extend(dbt_dedup._raw_relations(parent, sql)) %}
         {% elif parent and parent.relation_name and parent.relation_name in sql %}
-            {% set parts = modules.re.findall('"(?:[^"]|"")+"|[\\w$]+', parent.relation_name) %}
+            {% set written = modules.re.findall(engine.quoted_name ~ '|[\\w$]+', parent.relation_name) %}
             {% set path = [parent.database, parent.schema, parent.get('alias') or parent.identifier] %}
-            {% if parts | map('trim', '"') | list == path %}
-                {% do relations.append(api.Relation.create(
-                    *path, quote_policy={'database': parts[0] != path[0], 'schema': parts[1] != path[1], 'identifier': parts[2] != path[2]}
-                )) %}
+            {% if written | map('trim', engine.quote) | list == path %}
+                {% set quoting = {
+                    'database': written[0] != path[0], 'schema': written[1] != path[1], 'identifier': written[2] != path[2],
+                } %}
+                {% do relations.append(api.Relation.create(*path, quote_policy=quoting)) %}
             {% endif %}
         {% endif %}
     {% endfor %}
     {{ return(relations) }}
-{% endmacro %}
-
-
-{# The watermark's text. `_watermark_fault` must have found nothing. #}
-{% macro _published_stamp(built) %}
-    {% set query = 'select ' ~ dbt_dedup._stamp_text(built.m, 'covered_to') ~ ' as covered_to from ' ~ built.helpers.watermark %}
-    {{ return(dbt_dedup._query(query)[0].covered_to) }}
 {% endmacro %}
 
 

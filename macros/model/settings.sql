@@ -1,95 +1,136 @@
-{% macro _default_settings() %}
+{#
+    Every setting, declared once.
+
+    default       its value where the user gives none
+    kind          how `_checked_setting` reads it. `choices` and `least` belong to some kinds.
+    may_be_none   the user may turn it off
+    change        what a new value causes:
+                      rebuild    everything is derived again
+                      reshape    readers get other rows or columns of the same winners: a view is created again,
+                                 and a table is rebuilt
+                      nothing    the next run just applies it
+    is_late       it came after the first release, so its default is left out of the fingerprint
+    is_common     its name may mean something else outside meta.dedup, where it is then no mistake
+#}
+{% macro _declared_settings() %}
     {{ return({
-        'key': none,
-        'null_keys': 'equal',
-        'order_by': none,
-        'id': '_id',
-        'deleted_when': none,
-        'ingested_at': '_ingested_at',
-        'timezone': 'UTC',
-        'seam': none,
-        'partition': 'day',
-        'live_window': '7 days',
-        'straddle': 'exact',
-        'on_backfill': 'repair',
-        'settle': '0 seconds',
-        'loaded_to': none,
-        'retention': none,
-        'on_purge': 'mirror',
-        'prune_by': none,
-        'exclude_columns': none,
-        'helper_schema': none,
-        'silence': none,
-        'finished_at': '_dedup_finished_at',
-        'batch_rows': 50000000,
-        'count_rows': 1000000,
-        'scrub_rows': 1000000,
+        'key': {'default': none, 'kind': 'columns', 'change': 'rebuild', 'is_common': true},
+        'null_keys': {'default': 'equal', 'kind': 'choice', 'choices': ['equal', 'keep'], 'change': 'rebuild'},
+        'order_by': {'default': none, 'kind': 'order', 'may_be_none': true, 'change': 'rebuild'},
+        'id': {'default': '_id', 'kind': 'columns', 'may_be_none': true, 'change': 'rebuild', 'is_common': true},
+        'deleted_when': {'default': none, 'kind': 'condition', 'may_be_none': true, 'change': 'reshape'},
+        'ingested_at': {'default': '_ingested_at', 'kind': 'time column', 'change': 'rebuild'},
+        'timezone': {'default': 'UTC', 'kind': 'zone', 'change': 'rebuild', 'is_common': true},
+        'seam': {'default': none, 'kind': 'time column', 'may_be_none': true, 'change': 'rebuild'},
+        'partition': {
+            'default': 'day', 'kind': 'choice', 'choices': ['hour', 'day', 'week', 'month', 'year'],
+            'change': 'rebuild', 'is_common': true,
+        },
+        'live_window': {'default': '7 days', 'kind': 'duration', 'change': 'nothing'},
+        'straddle': {
+            'default': 'exact', 'kind': 'choice', 'choices': ['exact', 'history_yields_to_live'], 'change': 'rebuild',
+        },
+        'on_backfill': {'default': 'repair', 'kind': 'choice', 'choices': ['repair', 'hold', 'error'], 'change': 'nothing'},
+        'settle': {'default': '0 seconds', 'kind': 'duration', 'change': 'nothing'},
+        'loaded_to': {'default': none, 'kind': 'text', 'may_be_none': true, 'change': 'nothing'},
+        'retention': {'default': none, 'kind': 'duration', 'may_be_none': true, 'change': 'nothing', 'is_common': true},
+        'on_purge': {
+            'default': 'mirror', 'kind': 'choice', 'choices': ['mirror', 'keep'], 'change': 'rebuild', 'is_late': true,
+        },
+        'prune_by': {'default': none, 'kind': 'columns', 'may_be_none': true, 'change': 'rebuild'},
+        'exclude_columns': {
+            'default': none, 'kind': 'columns', 'may_be_none': true, 'change': 'reshape',
+            'is_late': true, 'is_common': true,
+        },
+        'helper_schema': {'default': none, 'kind': 'text', 'may_be_none': true, 'change': 'nothing'},
+        'silence': {
+            'default': none, 'kind': 'choices', 'choices': ['window', 'subquery', 'partial_tombstone', 'old_watermark'],
+            'may_be_none': true, 'change': 'nothing', 'is_common': true,
+        },
+        'finished_at': {
+            'default': '_dedup_finished_at', 'kind': 'text', 'may_be_none': true, 'change': 'reshape', 'is_common': true,
+        },
+        'batch_rows': {'default': 50000000, 'kind': 'count', 'least': 1, 'change': 'nothing'},
+        'count_rows': {'default': 1000000, 'kind': 'count or all', 'least': 0, 'change': 'nothing', 'is_common': true},
+        'scrub_rows': {'default': 1000000, 'kind': 'count', 'least': 0, 'change': 'nothing'},
     }) }}
 {% endmacro %}
 
 
 {#
-    The checked settings of a model: its `meta.dedup` over the project's defaults over ours. This needs no connection;
-    `_bound_settings` then checks them against RAW. `places` are where else the user may have put one.
+    The checked settings of a model: its `meta.dedup` over the project's defaults over ours. This needs no connection,
+    and `_bound_settings` later checks them against RAW. `places` are where else the user may have put one. It adds:
 
-    given    the settings that the user wrote
+    given    the names of the settings that the user wrote
     faults   what is wrong with them, for `_refuse_settings`. A bad setting has its default meanwhile.
 #}
 {% macro _settings(name, meta, project_defaults, places=[]) %}
-    {% set defaults = dbt_dedup._default_settings() %}
-    {% set settings, given, faults = dict(defaults), [], [] %}
+    {% set declared = dbt_dedup._declared_settings() %}
+    {% set written = {} %}
+    {% set faults = [] %}
     {% for origin, layer in [('the var dedup_defaults', project_defaults), ('meta.dedup', (meta or {}).get('dedup', {}))] %}
         {% if layer is not mapping %}
             {% do dbt_dedup._fail(name ~ ': ' ~ origin ~ ' must be a mapping of settings, but is ' ~ layer ~ '.') %}
         {% endif %}
         {% for setting, value in layer.items() %}
-            {% set meant = setting if setting in defaults else dbt_dedup._meant_setting(name, setting, origin, faults) %}
-            {% if meant == setting or meant and meant not in layer %}
-                {% do settings.update({meant: value}) %}
-                {% do given.append(meant) %}
+            {% if setting in declared %}
+                {% do written.update({setting: value}) %}
+            {% else %}
+                {# The value is checked under the name that was meant, so that one message has all the faults. #}
+                {% set meant = dbt_dedup._note_unknown_setting(name, setting, origin, faults) %}
+                {% do written.update({meant: value}) if meant and meant not in layer %}
             {% endif %}
         {% endfor %}
     {% endfor %}
-    {% do dbt_dedup._find_misplaced_settings(name, given, places, faults) %}
 
-    {% set lists = ['key', 'order_by', 'id', 'prune_by', 'exclude_columns', 'silence'] %}
-    {% for setting in defaults if setting in given + lists + ['live_window', 'settle'] %}
-        {# YAML reads a bare `none` as text. A column of that name can be quoted. #}
-        {% set is_none = settings[setting] in ['none', 'None', []] and (defaults[setting] is none and setting != 'key' or setting in ['id', 'finished_at']) %}
-        {% set context, found = dbt_dedup._setting_context(name, setting), [] %}
-        {% set value = dbt_dedup._checked_setting(setting, none if is_none else settings[setting], context, found) %}
-        {% do settings.update({setting: value if not found else [] if setting in lists else dbt_dedup._checked_setting(setting, defaults[setting], context, [])}) %}
-        {% for fault in found %}
-            {% do faults.append(dict(fault, setting=setting)) %}
+    {# A setting beside `meta.dedup` would be ignored, and another row would win. #}
+    {% for place in places %}
+        {% for setting, entry in declared.items() if setting not in written and not entry.get('is_common') %}
+            {% if place.get(setting) is not none %}
+                {% do dbt_dedup._fail(
+                    dbt_dedup._setting_context(name, setting)
+                    ~ ' stands outside meta.dedup, where it has no effect. Move it inside, or set it there too.',
+                    faults, {'setting': setting, 'value': place.get(setting)}
+                ) %}
+            {% endif %}
         {% endfor %}
     {% endfor %}
-    {{ return(dict(settings, given=given, faults=faults)) }}
+
+    {% set settings = {'given': written.keys() | list, 'faults': faults} %}
+    {% for setting, entry in declared.items() %}
+        {% set is_list = entry.kind in ['columns', 'order', 'choices'] %}
+        {% set value = written.get(setting, entry.default) %}
+        {# YAML reads a bare `none` as text. A column of that name can be quoted. #}
+        {% if entry.get('may_be_none') and value in [none, 'none', 'None', []] %}
+            {% do settings.update({setting: [] if is_list else none}) %}
+        {% elif setting not in written and not is_list and entry.kind != 'duration' %}
+            {% do settings.update({setting: value}) %}
+        {% else %}
+            {% set context = dbt_dedup._setting_context(name, setting) %}
+            {% set found = [] %}
+            {% do settings.update({setting: dbt_dedup._checked_setting(entry, value, context, found)}) %}
+            {% for fault in found %}
+                {% do faults.append(dict(fault, setting=setting)) %}
+                {% set default = entry.default and dbt_dedup._checked_setting(entry, entry.default, context, []) %}
+                {% do settings.update({setting: [] if is_list else default}) %}
+            {% endfor %}
+        {% endif %}
+    {% endfor %}
+    {{ return(settings) }}
 {% endmacro %}
 
 
-{# Notes an unknown setting, and returns the one that was meant, if that is plain. `partition` is no guess for `partition_by`: it means something else. #}
-{% macro _meant_setting(name, setting, origin, faults) %}
-    {% set known = dbt_dedup._default_settings().keys() | list %}
-    {% set meant = 'key' if setting in ['partition_by', 'unique_key', 'primary_key'] else dbt_dedup._misspelt(setting, known) %}
+{# Returns the setting that was meant, if that is plain. `partition` is no guess for `partition_by`, which means the key. #}
+{% macro _note_unknown_setting(name, setting, origin, faults) %}
+    {% set known = dbt_dedup._declared_settings().keys() | list %}
+    {% set names_the_key = setting in ['partition_by', 'unique_key', 'primary_key'] %}
+    {% set meant = 'key' if names_the_key else dbt_dedup._misspelt(setting, known) %}
+    {% set hint = "Did you mean '" ~ meant ~ "'?" if meant else 'Valid: ' ~ known | join(', ') ~ '.' %}
     {% do dbt_dedup._fail(
-        name ~ ": unknown setting '" ~ setting ~ "' in " ~ origin ~ '. ' ~ ("Did you mean '" ~ meant ~ "'?" if meant else 'Valid: ' ~ known | join(', ') ~ '.'),
+        name ~ ": unknown setting '" ~ setting ~ "' in " ~ origin ~ '. ' ~ hint,
         faults, {'unknown': setting, 'meant': meant}
     ) %}
     {{ return(meant) }}
-{% endmacro %}
-
-
-{# A setting beside `meta.dedup` would be ignored, and another row would win. Common words may mean something else there. #}
-{% macro _find_misplaced_settings(name, given, places, faults) %}
-    {% set common_words = ['key', 'id', 'partition', 'timezone', 'finished_at', 'count_rows', 'retention', 'exclude_columns', 'silence'] %}
-    {% for place in places %}
-        {% for setting in dbt_dedup._default_settings() if setting not in common_words + given and place.get(setting) is not none %}
-            {% do dbt_dedup._fail(
-                dbt_dedup._setting_context(name, setting) ~ ' stands outside meta.dedup, where it has no effect. Move it inside, or set it there too.',
-                faults, {'setting': setting, 'value': place.get(setting)}
-            ) %}
-        {% endfor %}
-    {% endfor %}
 {% endmacro %}
 
 
@@ -98,63 +139,15 @@
 {% endmacro %}
 
 
-{% macro _checked_setting(setting, value, context, faults) %}
-    {% set choices = {
-        'null_keys': ['equal', 'keep'],
-        'partition': ['hour', 'day', 'week', 'month', 'year'],
-        'straddle': ['exact', 'history_yields_to_live'],
-        'on_backfill': ['repair', 'hold', 'error'],
-        'on_purge': ['mirror', 'keep'],
-    } %}
-    {% set least = {'batch_rows': 1, 'count_rows': 0, 'scrub_rows': 0} %}
-
-    {% if setting in choices %}
-        {% do dbt_dedup._require_choice(value, choices[setting], context, faults) %}
-    {% elif setting == 'count_rows' and value == 'all' %}
-        {{ return(none) }}
-    {% elif setting in least %}
-        {% if value is boolean or value is not number or value < least[setting] or value != value | int %}
-            {{ return(dbt_dedup._fail(context ~ ' must be a whole number of at least ' ~ least[setting] ~ (", or 'all'" if setting == 'count_rows' else '') ~ ', but is ' ~ tojson(value) ~ '.', faults)) }}
+{# The settings that two runs were given otherwise, among those whose change causes one of `changes`. Each run is a `raw`. #}
+{% macro _differing_settings(one, other, changes) %}
+    {% set first = dict(one.defaults, **one.settings) %}
+    {% set second = dict(other.defaults, **other.settings) %}
+    {% set differing = [] %}
+    {% for setting, entry in dbt_dedup._declared_settings().items() if entry.change in changes %}
+        {% if tojson(first.get(setting, 'unset')) != tojson(second.get(setting, 'unset')) %}
+            {% do differing.append(setting) %}
         {% endif %}
-        {{ return(value | int) }}
-    {% elif setting in ['live_window', 'settle'] or setting == 'retention' and value is not none %}
-        {{ return(dbt_dedup._duration(value, context, faults=faults)) }}
-    {% elif setting == 'timezone' %}
-        {{ return(dbt_dedup._timezone(value, context, faults)) }}
-    {% elif setting == 'key' and not value %}
-        {{ return(dbt_dedup._fail(context ~ ' is required. Name the columns that make two rows the same record.', faults)) }}
-    {% elif setting == 'order_by' %}
-        {{ return([] if value is none else dbt_dedup._order_terms(value, context, faults)) }}
-    {% elif setting in ['key', 'id', 'prune_by', 'exclude_columns', 'silence'] %}
-        {% set terms = [] if value is none else dbt_dedup._split_terms(value, context, faults) %}
-        {% for term in terms if setting == 'silence' %}
-            {% do dbt_dedup._require_choice(term, ['window', 'subquery', 'partial_tombstone', 'old_watermark'], context, faults) %}
-        {% endfor %}
-        {{ return(terms) }}
-    {% elif value is none and setting != 'ingested_at' %}
-        {{ return(none) }}
-    {% elif value is not string or not value | trim %}
-        {{ return(dbt_dedup._fail(context ~ ' must be one piece of text, but is ' ~ tojson(value) ~ '.', faults)) }}
-    {% elif setting == 'deleted_when' %}
-        {% set conditions = dbt_dedup._split_terms(value, context, faults) %}
-        {% if conditions | length > 1 %}
-            {% do dbt_dedup._fail(context ~ " must be one condition. Join its parts with 'and' or 'or': " ~ value, faults) %}
-        {% endif %}
-        {{ return(conditions[0] if conditions else none) }}
-    {% endif %}
-    {{ return(value | trim) }}
-{% endmacro %}
-
-
-{# dbt v2 has no list of zones, and raises an error of its own for one that it does not know. #}
-{% macro _timezone(value, context, faults) %}
-    {% if value == 'UTC' or modules.pytz.all_timezones is undefined %}
-        {{ return(modules.pytz.timezone(value) | string) }}
-    {% endif %}
-    {% for zone in modules.pytz.all_timezones if zone | lower == value | string | lower %}
-        {{ return(zone) }}
     {% endfor %}
-    {% set zone = dbt_dedup._misspelt(value, modules.pytz.common_timezones) %}
-    {% set hint = " Did you mean '" ~ zone ~ "'?" if zone else '' %}
-    {{ return(dbt_dedup._fail(context ~ " must be an IANA zone such as Europe/Paris, but is '" ~ value ~ "'." ~ hint, faults, {'wrong': value, 'right': zone})) }}
+    {{ return(differing) }}
 {% endmacro %}

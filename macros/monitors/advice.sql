@@ -47,8 +47,9 @@
     {%- set measures = none -%}
     {%- if execute and not dbt_dedup._is_only_compiling() -%}
         {%- set raw = dict(dbt_dedup._describe_raw(this, 'select * from ' ~ candidate.relation, candidate.settings.key), trial=false) -%}
-        {%- set m = dbt_dedup._dedup_model('dedup_advice: ' ~ candidate.name, 'dedup_table', this, candidate.settings, raw) -%}
-        {%- set measures = dbt_dedup._measures_sql(m) -%}
+        {%- set store = dbt_dedup._store_for('dedup_table', candidate.settings, false) -%}
+        {%- set rule = dbt_dedup._bind_rule('dedup_advice: ' ~ candidate.name, store, candidate.settings, raw) -%}
+        {%- set measures = dbt_dedup._measures_sql(rule) -%}
     {%- endif -%}
 select
     {{ number }},
@@ -60,17 +61,19 @@ select
 
 
 {# One row of aggregates. Widths come from a part of the rows, since only they need the payload. #}
-{% macro _measures_sql(m) -%}
-    {%- set key = dbt_dedup._names(m.key) -%}
-    {%- set waited = dbt_dedup._seconds_between(dbt_dedup._utc_time(m, m.seam, m.seam.quoted), dbt_dedup._utc_time(m, m.ingested_at, m.ingested_at.quoted)) -%}
-{{ m.with_raw }},
+{% macro _measures_sql(rule) -%}
+    {%- set key = dbt_dedup._names(rule.key) -%}
+    {%- set happened = dbt_dedup._utc_time(rule, rule.seam, rule.seam.quoted) -%}
+    {%- set loaded = dbt_dedup._utc_time(rule, rule.ingested_at, rule.ingested_at.quoted) -%}
+    {%- set waited = dbt_dedup._seconds_between(happened, loaded) -%}
+{{ rule.with_raw }},
 per_key as (
     select
         count(*) as _dedup_rows,
-        {{ dbt_dedup._losers_of_key(m, 'count(*)') }} as _dedup_losers,
+        case when {{ rule.stands_alone }} then 0 else count(*) - 1 end as _dedup_losers,
         case
-            when min({{ m.partition_of }}) < max({{ m.partition_of }}) then 1
-            when count({{ m.seam.quoted }}) between 1 and count(*) - 1 then 1
+            when min({{ rule.partition_of }}) < max({{ rule.partition_of }}) then 1
+            when count({{ rule.seam.quoted }}) between 1 and count(*) - 1 then 1
             else 0
         end as _dedup_straddles
     from _dedup_raw
@@ -80,17 +83,17 @@ totals as (
     select
         coalesce(sum(_dedup_rows), 0) as row_count,
         coalesce(sum(_dedup_losers), 0) as losers,
-        {{ dbt_dedup._count_if('_dedup_losers > 0 and _dedup_straddles = 1') }} as straddling_keys
+        count(case when _dedup_losers > 0 and _dedup_straddles = 1 then 1 end) as straddling_keys
     from per_key
 ),
-{{ dbt_dedup._compared_cte(m, '1 = 1', dbt_dedup._payload(m)) }},
+{{ dbt_dedup._compared_cte(rule, '1 = 1', dbt_dedup._payload(rule)) }},
 conflicts as (
     select count(_dedup_differs_in) as conflicting_losers from _dedup_compared
 ),
 waits as (
     select greatest({{ waited }}, 0) as late_by, count(*) as row_count
     from _dedup_raw
-    where {{ m.seam.quoted }} is not null and {{ m.ingested_at.quoted }} is not null
+    where {{ rule.seam.quoted }} is not null and {{ rule.ingested_at.quoted }} is not null
     group by 1
 ),
 ordered_waits as (
@@ -107,8 +110,8 @@ lateness as (
 ),
 widths as (
     select
-        avg({{ dbt_dedup._text_width(m.shown) }}) as row_width,
-        avg({{ dbt_dedup._text_width(m.carried + [m.ingested_at]) }}{{ ' + 8' if not m.id }}) as loser_width
+        avg({{ dbt_dedup._text_width(rule.shown) }}) as row_width,
+        avg({{ dbt_dedup._text_width(rule.carried + [rule.ingested_at]) }}{{ ' + 8' if not rule.id }}) as loser_width
     from (select * from _dedup_raw limit 100000) as some_rows
 )
 select

@@ -1,7 +1,7 @@
 {# A monitor is a query whose rows say what is wrong and where. Each has the columns `model` and `problem`. #}
 
 {# The SQL of the check `name` on a built model. `arguments` come from `_check_arguments`. A fault in what it reads is its only finding. #}
-{% macro _monitor_sql(name, built, arguments) %}
+{% macro _monitor_query(name, built, arguments) %}
     {% set everything = ['watermark', 'store', 'model'] %}
     {% set monitor, reads = {
         'watermark_present': (dbt_dedup._watermark_present, []),
@@ -25,8 +25,7 @@
     {% if not execute %}
         {{ return('') }}
     {% endif %}
-    {% set node, relation = dbt_dedup._resolve(target, context) %}
-    {{ return(dbt_dedup._monitor_sql(name, dbt_dedup._built_model(node, relation), arguments)) }}
+    {{ return(dbt_dedup._monitor_query(name, dbt_dedup._built_behind(target, context), arguments)) }}
 {% endmacro %}
 
 
@@ -43,6 +42,7 @@ select {{ dbt_dedup._text(built.name) }} as model, {{ dbt_dedup._text(problem) }
 
 
 {# What a query of RAW must add, so that a test's `where` can name any column of the model. #}
-{% macro _finished_at_outputs(m) %}
-    {{ return([m.ingested_at.quoted ~ ' as ' ~ dbt_dedup._name_as_sql(m.finished_at)] if m.finished_at and not m.replaced else []) }}
+{% macro _finished_at_outputs(rule) %}
+    {% set is_added = rule.finished_at and not rule.replaced %}
+    {{ return([rule.ingested_at.quoted ~ ' as ' ~ dbt_dedup._name_as_sql(rule.finished_at)] if is_added else []) }}
 {% endmacro %}

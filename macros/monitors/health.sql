@@ -17,8 +17,9 @@
         {% endif %}
         {% do settings.update({name: value if name == 'max_lag' else dbt_dedup._split_terms(value, context) | unique | list}) %}
     {% endfor %}
+    {% set thorough = ['one_survivor_per_key', 'reconciles', 'duplicates_agree', 'no_arbitrary_winner'] %}
     {% for check in settings.checks %}
-        {% do dbt_dedup._require_choice(check, routine + ['one_survivor_per_key', 'reconciles', 'duplicates_agree', 'no_arbitrary_winner'], 'dedup_health: a check') %}
+        {% do dbt_dedup._require_choice(check, routine + thorough, 'dedup_health: a check') %}
     {% endfor %}
     {{ return(settings) }}
 {% endmacro %}
@@ -26,16 +27,15 @@
 
 {# Queries that give, for each model and check, one row of `model`, `check_name`, `failures` and `problem`. #}
 {% macro _health_queries(settings) %}
-    {% set tests = graph.nodes.values() | selectattr('resource_type', 'equalto', 'test') | selectattr('test_metadata', 'defined')
-        | selectattr('test_metadata.namespace', 'defined') | selectattr('test_metadata.namespace', 'equalto', 'dbt_dedup') | sort(attribute='unique_id') %}
+    {% set tests = dbt_dedup._attached_tests() %}
     {% set queries = [] %}
     {% for node in dbt_dedup._dedup_nodes() %}
         {% set built = dbt_dedup._with_raw_checked(dbt_dedup._built_model(node, dbt_dedup._reported_relation(node))) %}
         {% do queries.append(dbt_dedup._health_row(built, 'model_intact', dbt_dedup._model_intact(built))) %}
         {% for check in settings.checks %}
-            {% set attached = tests | selectattr('attached_node', 'equalto', node.unique_id) | selectattr('test_metadata.name', 'equalto', check) | list %}
+            {% set attached = tests.get(node.unique_id ~ ' ' ~ check, []) %}
             {% set arguments = dbt_dedup._health_arguments(built.name ~ ': ' ~ check, check, attached, settings) %}
-            {% do queries.append(dbt_dedup._health_row(built, check, dbt_dedup._monitor_sql(check, built, arguments))) %}
+            {% do queries.append(dbt_dedup._health_row(built, check, dbt_dedup._monitor_query(check, built, arguments))) %}
         {% endfor %}
     {% endfor %}
     {% do dbt_dedup._note_unordered_models() %}
@@ -45,12 +45,26 @@
 {% endmacro %}
 
 
+{# The project's uses of this package's generic tests, by the model's unique_id and the test's name. #}
+{% macro _attached_tests() %}
+    {% set attached = {} %}
+    {% for test in graph.nodes.values() | selectattr('resource_type', 'equalto', 'test') | sort(attribute='unique_id') %}
+        {% if (test.get('test_metadata') or {}).get('namespace') == 'dbt_dedup' %}
+            {% set label = test.get('attached_node') ~ ' ' ~ test.test_metadata.name %}
+            {% do attached.update({label: attached.get(label, []) + [test]}) %}
+        {% endif %}
+    {% endfor %}
+    {{ return(attached) }}
+{% endmacro %}
+
+
 {# Sends each of those queries by itself, and returns ones that only repeat their answers. #}
 {% macro _answered(queries) %}
     {% set rows = [] %}
     {% for query in queries %}
         {% set row = dbt_dedup._query(query)[0] %}
-        {% do rows.append('(' ~ [dbt_dedup._text(row.model), dbt_dedup._text(row.check_name), row.failures | int, dbt_dedup._text(row.problem)] | join(', ') ~ ')') %}
+        {% set values = [dbt_dedup._text(row.model), dbt_dedup._text(row.check_name), row.failures | int, dbt_dedup._text(row.problem)] %}
+        {% do rows.append('(' ~ values | join(', ') ~ ')') %}
     {% endfor %}
     {{ return(['select * from (values\n    ' ~ rows | join(',\n    ') ~ '\n) as answers'] if rows else []) }}
 {% endmacro %}
@@ -58,7 +72,8 @@
 
 {# What `ref` would give, which a model cannot call for nodes that it finds in the graph. #}
 {% macro _reported_relation(node) %}
-    {% set own, deferred = dbt_dedup._own_relation(node), node.get('defer_relation') %}
+    {% set own = dbt_dedup._own_relation(node) %}
+    {% set deferred = node.get('defer_relation') %}
     {% set favored = invocation_args_dict.get('favor_state') and node.unique_id not in selected_resources %}
     {% if deferred and invocation_args_dict.get('defer') and (favored or not dbt_dedup._look_up([own]).kinds) %}
         {{ return(dbt_dedup._own_relation(deferred)) }}
@@ -86,7 +101,7 @@
 
 
 {% macro _model_intact(built) %}
-    {% set fault = dbt_dedup._reading_fault(built) or (dbt_dedup._trial_problem() if built.m.raw.trial else none) %}
+    {% set fault = dbt_dedup._reading_fault(built) or (dbt_dedup._trial_problem() if built.rule.raw.trial else none) %}
     {{ return(dbt_dedup._finding(built, fault or '') ~ ('' if fault else '\nwhere 1 = 0')) }}
 {% endmacro %}
 
@@ -105,7 +120,7 @@ from (
         {% do unordered.append(dbt_dedup._node_label(node)) %}
     {% endfor %}
     {% if unordered and flags.WHICH in ['run', 'build'] %}
-        {% do dbt_dedup._progress(model,
+        {% do dbt_dedup._progress(model.name,
             'this command also builds ' ~ unordered | join(', ') ~ ', perhaps after the report. Build dedup_health in a step of its own,'
             ~ " or list them under 'after' in the var dedup_health."
         ) %}

@@ -8,40 +8,38 @@
     the whole key, rows that tie are allowed and not asked for.
 #}
 {% macro _reconciles(built) -%}
-    {%- set m = dbt_dedup._remembering(built.m) -%}
-    {%- set shown_identity = dbt_dedup._on_model(m, m.shown_key + m.id) -%}
+    {%- set rule = built.store.all_rows(built.rule, built.helpers) -%}
+    {%- set shown_identity = dbt_dedup._on_model(rule, rule.shown_key + rule.id) -%}
     {%- set listed = dbt_dedup._as_listed(shown_identity) -%}
-    {%- set listed_key = listed[:m.shown_key | length] -%}
-    {%- set key, identity, outputs = dbt_dedup._names(listed_key), dbt_dedup._names(listed), [] -%}
-    {%- for column in shown_identity -%}
-        {%- do outputs.append(column.quoted ~ ' as ' ~ listed[loop.index0].quoted) -%}
+    {%- set listed_key = listed[:rule.shown_key | length] -%}
+    {%- set key = dbt_dedup._names(listed_key) -%}
+    {%- set identity = dbt_dedup._names(listed) -%}
+    {%- set in_raw = rule.shown + ([rule.ingested_at] if rule.finished_at else []) -%}
+    {%- set in_model = [] -%}
+    {%- for column, name in zip(in_raw, dbt_dedup._output_names(rule)) -%}
+        {%- do in_model.append(dict(column, quoted=name)) -%}
     {%- endfor -%}
-    {%- set shown_columns = dbt_dedup._output_names(m) -%}
-    {%- set raw_columns = shown_columns[:-1] + [m.ingested_at.quoted] if m.finished_at else shown_columns -%}
-{{ m.with_raw }},
-_dedup_covered as (
-    select _dedup_raw.*, {{ dbt_dedup._row_hash(m, raw_columns) }} as _dedup_hash
-    from _dedup_raw
-    where {{ dbt_dedup._is_covered(m) }}
-),
-_dedup_ranked as (
-    select _dedup_covered.*, rank() over ({{ dbt_dedup._winner_window(m.key | map(attribute='quoted') | list, m.order) }}) as _dedup_rank
-    from _dedup_covered
+{{ rule.with_raw }},
+_dedup_first as (
+{{ dbt_dedup._best_rows_sql(rule, '_dedup_raw', dbt_dedup._is_covered(built), with_ties=true) }}
 ),
 _dedup_best as (
     select
-    {{ dbt_dedup._output_columns(m) }},
-    _dedup_hash,
-    case when {{ dbt_dedup._stands_alone(m) }} then 1 else count(*) over (partition by {{ dbt_dedup._names(m.key) }}) end as _dedup_ties,
-    case when {{ dbt_dedup._not_tombstone(m) }} then 1 else 0 end as _dedup_is_due
-    from _dedup_ranked
-    where _dedup_rank = 1 or {{ dbt_dedup._stands_alone(m) }}
+    {{ dbt_dedup._output_columns(rule) }},
+    {{ dbt_dedup._row_hash(in_raw) }} as _dedup_hash,
+    case when {{ rule.stands_alone }} then 1 else count(*) over (partition by {{ dbt_dedup._names(rule.key) }}) end as _dedup_ties,
+    case when {{ rule.is_present }} then 1 else 0 end as _dedup_is_due
+    from _dedup_first
 ),
 _dedup_sides as (
-    select {{ outputs | join(', ') }}, _dedup_hash, _dedup_ties, _dedup_is_due, 0 as _dedup_is_shown
+    select
+        {%- for column in shown_identity %}
+        {{ column.quoted }} as {{ listed[loop.index0].quoted }},
+        {%- endfor %}
+        _dedup_hash, _dedup_ties, _dedup_is_due, 0 as _dedup_is_shown
     from {{ dbt_dedup._in_test_scope('_dedup_best') }}
     union all
-    select {{ dbt_dedup._names(shown_identity) }}, {{ dbt_dedup._row_hash(m, shown_columns, raw_columns) }}, 0, 0, 1
+    select {{ dbt_dedup._names(shown_identity) }}, {{ dbt_dedup._row_hash(in_model) }}, 0, 0, 1
     from {{ dbt_dedup._in_test_scope(built.read_from) }}
 ),
 _dedup_tallied as (
@@ -61,7 +59,7 @@ _dedup_judged as (
         _dedup_keyed.*,
         case
             when _dedup_due = 0 then case when _dedup_shown > 0 then 'a row is shown that is no winner in RAW' end
-            when {{ '1 = 1' if m.hides_key else dbt_dedup._stands_alone(dict(m, key=listed_key)) }} then case
+            when {{ '1 = 1' if rule.hides_key else dbt_dedup._stands_alone(rule, listed_key) }} then case
                 when _dedup_shown > _dedup_due then 'a winner is shown too often'
                 when _dedup_shown < _dedup_due and _dedup_ties = 1 then 'a winner is not shown'
             end
@@ -75,7 +73,7 @@ select
     _dedup_problem as problem,
     {{ dbt_dedup._describe_values(listed_key | selectattr('name') | list) }} as key_values,
     {{ dbt_dedup._describe_values(listed[listed_key | length:]) }} as id_values,
-    cast(_dedup_shown as bigint) as shown_rows
+    cast(_dedup_shown as {{ rule.engine.count_type }}) as shown_rows
 from _dedup_judged
 where _dedup_problem is not null
 {%- endmacro %}

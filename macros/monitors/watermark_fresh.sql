@@ -4,18 +4,19 @@
     answer right if a run publishes meanwhile.
 #}
 {% macro _watermark_fresh(built, max_lag) -%}
-    {%- set m, stamp = built.m, built.m.ingested_at.quoted -%}
-    {%- set watermark = dbt_dedup._watermark_of(m) -%}
+    {%- set rule = built.rule -%}
+    {%- set stamp = rule.ingested_at.quoted -%}
+    {%- set watermark = dbt_dedup._watermark_of(built) -%}
     {%- set lag = max_lag.amount ~ ' ' ~ max_lag.unit ~ ('s' if max_lag.amount != 1 else '') -%}
-{{ m.with_raw }},
+{{ rule.with_raw }},
 _dedup_overdue as (
     select
-    {{ dbt_dedup._output_columns(m) }},
+    {{ dbt_dedup._output_columns(rule) }},
     {{ stamp }} as _dedup_stamp
     from _dedup_raw
     where {{ stamp }} is null or (
-        {{ dbt_dedup._stamped_after(m, dbt_dedup._published_stamp(built)) }}
-        and {{ stamp }} < {{ dbt_dedup._clock(m, max_lag) }}
+        {{ stamp }} > {{ dbt_dedup._stamp(rule, dbt_dedup._published_stamp(built)) }}
+        and {{ stamp }} < {{ dbt_dedup._clock(rule, max_lag) }}
     )
 ),
 _dedup_published as (
@@ -27,7 +28,7 @@ _dedup_waiting as (
 select
     {{ dbt_dedup._text(built.name) }} as model,
     case
-        when count(*) > count(_dedup_stamp) then {{ dbt_dedup._text('rows with a NULL ' ~ m.ingested_at.name ~ ' can never be covered') }}
+        when count(*) > count(_dedup_stamp) then {{ dbt_dedup._text('rows with a NULL ' ~ rule.ingested_at.name ~ ' can never be covered') }}
         else {{ dbt_dedup._text('rows have been withheld for longer than ' ~ lag) }}
     end as problem,
     max(covered_to) as covered_to,

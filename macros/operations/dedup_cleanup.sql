@@ -6,79 +6,80 @@
     {% do dbt_dedup._check_call('dedup_cleanup', {'drop': drop, 'models': models, 'schemas': schemas}, [], varargs, kwargs) %}
     {% do dbt_dedup._require_switch(drop, "dedup_cleanup: the argument 'drop'") %}
     {% do dbt_dedup._require_supported_engine('dedup_cleanup') %}
-    {% set wanted = none if models is none else dbt_dedup._split_terms(models, "dedup_cleanup: the argument 'models'") | map('lower') | list %}
+    {% set named = [] if models is none else dbt_dedup._split_terms(models, "dedup_cleanup: the argument 'models'") %}
+    {% set wanted = named | map('lower') | list %}
+    {% set others = [] if schemas is none else dbt_dedup._split_terms(schemas, "dedup_cleanup: the argument 'schemas'") %}
 
+    {% set places = dbt_dedup._searched_schemas(others) %}
     {% set orphans = [] %}
-    {% set places = dbt_dedup._searched_schemas([] if schemas is none else dbt_dedup._split_terms(schemas, "dedup_cleanup: the argument 'schemas'")) %}
     {% for place in places %}
         {% do orphans.extend(dbt_dedup._orphans(place, places | map(attribute='schema') | map('lower') | list)) %}
     {% endfor %}
     {% set labels = orphans | map(attribute='label') | list %}
-    {% for label in wanted or [] if label not in labels %}
-        {% do dbt_dedup._fail("dedup_cleanup: '" ~ label ~ "' is no model that has left anything behind. " ~ (dbt_dedup._did_you_mean(label, labels) if labels else 'There is none.')) %}
+    {% for label in wanted if label not in labels %}
+        {% set hint = dbt_dedup._did_you_mean(label, labels) if labels else 'There is none.' %}
+        {% do dbt_dedup._fail("dedup_cleanup: '" ~ label ~ "' is no model that has left anything behind. " ~ hint) %}
     {% endfor %}
 
-    {% for orphan in orphans if wanted is none or orphan.label in wanted %}
-        {% set lines, statements = [orphan.label ~ ' is no dedup_view or dedup_table of this project any more, and has left:'], [] %}
-        {% for item in orphan.objects %}
-            {% do lines.append(('  kept ' if item.kept else '  dropped ' if drop else '  would drop ') ~ item.kind ~ ' ' ~ item.relation ~ (', ' ~ item.kept if item.kept else '')) %}
-            {# Without `cascade`, an engine that tracks dependants refuses to take anything else along. #}
-            {% do statements.append(dbt_dedup._drop_sql(item.relation, item.kind, cascade=false)) if not item.kept %}
-        {% endfor %}
-        {% do dbt_dedup._send(none, statements) if drop %}
-        {% do log(lines | join('\n'), info=true) %}
+    {% for orphan in orphans if models is none or orphan.label in wanted %}
+        {% do dbt_dedup._clean_up_after(orphan, drop) %}
     {% endfor %}
     {% if not orphans %}
         {% do log('dbt_dedup: no model has left anything behind.', info=true) %}
     {% elif not drop %}
-        {% do log("dbt_dedup: to drop them, add --args '{drop: true}'. A disabled model, and one of another project in the same schema, is listed too.", info=true) %}
+        {% do log(
+            "dbt_dedup: to drop them, add --args '{drop: true}'."
+            ~ ' A disabled model, and one of another project in the same schema, is listed too.', info=true
+        ) %}
     {% endif %}
+{% endmacro %}
+
+
+{% macro _clean_up_after(orphan, drop) %}
+    {% set lines = [orphan.label ~ ' is no dedup_view or dedup_table of this project any more, and has left:'] %}
+    {% set writes = [] %}
+    {% for item in orphan.objects %}
+        {% if item.kept %}
+            {% do lines.append('  kept ' ~ item.kind ~ ' ' ~ item.relation ~ ', ' ~ item.kept) %}
+        {% else %}
+            {% do lines.append(('  dropped ' if drop else '  would drop ') ~ item.kind ~ ' ' ~ item.relation) %}
+            {% do writes.append({'kind': 'drop', 'target': item.relation, 'type': item.kind, 'cascade': false}) %}
+        {% endif %}
+    {% endfor %}
+    {% do dbt_dedup._write(none, writes) if drop %}
+    {% do log(lines | join('\n'), info=true) %}
 {% endmacro %}
 
 
 {# One relation in each schema: the target's, those of the project's models and their helpers, and `others`. #}
 {% macro _searched_schemas(others) %}
-    {% set places = {} %}
+    {% set relations = [] %}
     {% for schema in [target.schema] + others %}
-        {% do places.update({(target.database ~ '.' ~ schema) | lower: api.Relation.create(database=target.database, schema=schema, identifier='x')}) %}
+        {% do relations.append(api.Relation.create(database=target.database, schema=schema, identifier='x')) %}
     {% endfor %}
     {% for node in graph.nodes.values() if node.resource_type == 'model' and node.config.materialized != 'ephemeral' %}
-        {% for place in [dbt_dedup._configured_home(node), dbt_dedup._own_relation(node)] %}
-            {% do places.update({(place.database ~ '.' ~ place.schema) | lower: place}) %}
-        {% endfor %}
+        {% do relations.extend([dbt_dedup._configured_home(node), dbt_dedup._own_relation(node)]) %}
+    {% endfor %}
+    {% set places = {} %}
+    {% for relation in relations %}
+        {% do places.update({(relation.database ~ '.' ~ relation.schema) | lower: relation}) %}
     {% endfor %}
     {{ return(places.values() | list) }}
 {% endmacro %}
 
 
 {#
-    The models that have a ledger in the schema of `place` and no dedup node there, each as a `label` and its `objects`.
-    Its view goes with the helpers, without which it cannot answer. A table of rows is always kept. A model that is
-    still in the project, built otherwise, is left to the hooks if they are on, and left alone while its view reads the helpers.
+    The models that have a ledger in the schema of `place` and no dedup node, each as a `label` and its `objects`.
     A model outside the `searched` schemas is another target's.
 #}
 {% macro _orphans(place, searched) %}
-    {% set listing = dbt_dedup._schema_listing(place) %}
+    {% set listing = dbt_dedup._list_schema(place) %}
     {% set orphans = {} %}
     {% for name, kind in listing.items() if kind == 'table' and modules.re.search('(?i)_dedup_ledger(__next)?$', name) %}
-        {% set home, relation = dbt_dedup._owner_of(place, name, listing) %}
-        {% set relation = relation if relation and relation.schema | lower in searched else none %}
-        {% set nodes = dbt_dedup._nodes_beside(relation).get(relation.identifier | lower, []) if relation else [] %}
-        {% set hooked = [relation, dbt_dedup._configured_home(nodes[0]) if nodes[0].resource_type == 'model' else relation] if nodes and dbt_dedup._hooks_are_on() else [] %}
-        {% set is_hooked = hooked and home.schema | lower in hooked | map(attribute='schema') | map('lower') | list %}
-        {% set is_ours = nodes | selectattr('config.materialized', 'in', ['dedup_view', 'dedup_table']) | list %}
-        {% set found = dbt_dedup._look_up([relation]) if relation and not is_ours else none %}
-        {% set reads_helpers = found and '_dedup_losers' in found.texts.get(relation.identifier, '') | lower %}
-        {% if found and not (nodes and (reads_helpers or is_hooked)) %}
-            {% set kind, leftovers = found.kinds.get(relation.identifier), dbt_dedup._leftovers(home, listing) %}
-            {% set reason = 'which may hold the only copy of its rows' %}
-            {% set objects = [{'relation': relation, 'kind': kind, 'kept': none if reads_helpers else reason}] if reads_helpers or kind == 'table' and not nodes else [] %}
-            {% set has_copy = modules.re.search('_(_dedup_next|dedup_kept)\\b', leftovers | map(attribute='relation.identifier') | join(' ')) %}
-            {% for leftover in leftovers %}
-                {% set is_copy, is_ledger = leftover.holds_kept_rows or leftover.relation.identifier.endswith('__dedup_next'), leftover.relation.identifier.endswith('_dedup_ledger') %}
-                {% do objects.append(dict(leftover, kept=reason if is_copy else 'so that the copy stays on this list' if is_ledger and has_copy else none)) %}
-            {% endfor %}
-            {% set label = (relation.schema ~ '.' ~ relation.identifier) | lower %}
+        {% set owner = dbt_dedup._owner_of(place, name, listing) %}
+        {% set objects = dbt_dedup._left_by(owner, listing) if owner and owner.model.schema | lower in searched else none %}
+        {% if objects is not none %}
+            {% set label = (owner.model.schema ~ '.' ~ owner.model.identifier) | lower %}
             {% do orphans.update({label: {'label': label, 'objects': objects}}) %}
         {% endif %}
     {% endfor %}
@@ -86,18 +87,67 @@
 {% endmacro %}
 
 
-{# The home and the model whose ledger is listed as `name`, both none if that is no ledger. Its own name may have been cut to fit. #}
-{% macro _owner_of(place, name, listing) %}
-    {% set ledger = place.incorporate(path={'identifier': name}, type='table') %}
-    {% set state = dbt_dedup._read_ledger(ledger) if dbt_dedup._is_ledger(ledger) else false %}
-    {% set suffix = modules.re.search('(?i)_dedup_ledger(__next)?$', name).group(0) | lower %}
-    {% set stem = name[:name | length - suffix | length] %}
-    {% set longer = listing.keys() | list if modules.re.search('(?i)_[0-9a-f]{8}$', stem) else [] %}
-    {% for identifier in ([state.identifier] if state and state.get('identifier') else []) + longer + [stem] if state is not false %}
-        {% set relation = place.incorporate(path={'identifier': identifier}) %}
-        {% if dbt_dedup._beside(relation, suffix).identifier | lower == name | lower %}
-            {{ return((relation, relation.incorporate(path={'schema': (state or {}).get('schema', place.schema)}))) }}
+{#
+    What `owner` has left, each as its `relation`, its `kind`, and why it is `kept` or none. Its view goes with the
+    helpers, without which it cannot answer. A table of rows is always kept.
+
+    It gives none for a model that is still in the project, if that is a dedup model, if its view still reads
+    the helpers, or if the hooks will clean up after it.
+#}
+{% macro _left_by(owner, listing) %}
+    {% set nodes = dbt_dedup._nodes_at(owner.model) %}
+    {% if nodes | selectattr('config.materialized', 'in', ['dedup_view', 'dedup_table']) | list %}
+        {{ return(none) }}
+    {% endif %}
+    {% set found = dbt_dedup._look_up([owner.model]) %}
+    {% set reads_helpers = '_dedup_losers' in found.texts.get(owner.model.identifier, '') | lower %}
+    {% if nodes %}
+        {% set configured = dbt_dedup._configured_home(nodes[0]) if nodes[0].resource_type == 'model' else owner.model %}
+        {% set hooks_look_there = owner.home.schema | lower in [owner.model.schema | lower, configured.schema | lower] %}
+        {% if reads_helpers or hooks_look_there and dbt_dedup._hooks_are_on() %}
+            {{ return(none) }}
+        {% endif %}
+    {% endif %}
+
+    {% set only_copy = 'which may hold the only copy of its rows' %}
+    {% set kind = found.kinds.get(owner.model.identifier) %}
+    {% set objects = [] %}
+    {% if reads_helpers or kind == 'table' and not nodes %}
+        {% do objects.append({'relation': owner.model, 'kind': kind, 'kept': none if reads_helpers else only_copy}) %}
+    {% endif %}
+    {% set copies = [] %}
+    {% for leftover in dbt_dedup._leftovers(owner.home, listing) %}
+        {% set name = leftover.relation.identifier %}
+        {% if leftover.holds_kept_rows or name.endswith('__dedup_next') %}
+            {% do copies.append(name) %}
+            {% do objects.append(dict(leftover, kept=only_copy)) %}
+        {% elif copies and name.endswith('_dedup_ledger') %}
+            {% do objects.append(dict(leftover, kept='so that the copy stays on this list')) %}
+        {% else %}
+            {% do objects.append(dict(leftover, kept=none)) %}
         {% endif %}
     {% endfor %}
-    {{ return((none, none)) }}
+    {{ return(objects) }}
+{% endmacro %}
+
+
+{# The `model` and the `home` of the ledger that is listed as `name`. None if that is no ledger. #}
+{% macro _owner_of(place, name, listing) %}
+    {% set table = place.incorporate(path={'identifier': name}, type='table') %}
+    {% if not dbt_dedup._is_ledger(table) %}
+        {{ return(none) }}
+    {% endif %}
+    {% set ledger = dbt_dedup._read_ledger(table) or dbt_dedup._blank_ledger() %}
+    {% set suffix = modules.re.search('(?i)_dedup_ledger(__next)?$', name).group(0) | lower %}
+    {% set stem = name[:name | length - suffix | length] %}
+
+    {# A name that was cut to fit ends in a digest. If the ledger does not have the whole name, the schema may. #}
+    {% set longer = listing.keys() | list if modules.re.search('(?i)_[0-9a-f]{8}$', stem) else [] %}
+    {% for identifier in ([ledger.identifier] + longer + [stem]) | select %}
+        {% set home = place.incorporate(path={'identifier': identifier}) %}
+        {% if dbt_dedup._beside(home, suffix).identifier | lower == name | lower %}
+            {{ return({'home': home, 'model': home.incorporate(path={'schema': ledger.schema or place.schema})}) }}
+        {% endif %}
+    {% endfor %}
+    {{ return(none) }}
 {% endmacro %}

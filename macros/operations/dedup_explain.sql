@@ -8,45 +8,47 @@
         {% do dbt_dedup._fail('dedup_explain: ' ~ built.name ~ ': ' ~ fault) %}
     {% endif %}
 
-    {% set m, watermark = dbt_dedup._remembering(built.m), dbt_dedup._published_stamp(built) %}
-    {% set condition = dbt_dedup._key_condition(m, key, 'dedup_explain') %}
-    {% set rows = dbt_dedup._query(dbt_dedup._explain_sql(m, condition, watermark)) %}
+    {% set rule = built.store.all_rows(built.rule, built.helpers) %}
+    {% set watermark = dbt_dedup._published_stamp(built) %}
+    {% set values = dbt_dedup._key_argument(rule, key, 'dedup_explain') %}
+    {% set rows = dbt_dedup._query(dbt_dedup._explain_sql(rule, dbt_dedup._has_values(rule, rule.key, values), watermark)) %}
     {% set total = rows[0].total_rows if rows else 0 %}
-    {% set lines = [built.name ~ (': RAW and the kept rows have ' if m.keeps else ': RAW has ') ~ dbt_dedup._rows_text(total) ~ ' of this key. The watermark is ' ~ dbt_dedup._show_stamp(m, watermark) ~ '.'] %}
+    {% set lines = [
+        built.name ~ (': RAW and the kept rows have ' if built.store.outlives_raw else ': RAW has ') ~ dbt_dedup._rows_text(total)
+        ~ ' of this key. The watermark is ' ~ dbt_dedup._show_stamp(rule, watermark) ~ '.'
+    ] %}
     {% for row in rows %}
-        {% do lines.append('  ' ~ row.description ~ (' (differs in ' ~ row.differs_in ~ ')' if row.differs_in else '') ~ ': ' ~ dbt_dedup._verdict(m, row)) %}
+        {% set differences = ' (differs in ' ~ row.differs_in ~ ')' if row.differs_in else '' %}
+        {% do lines.append('  ' ~ row.description ~ differences ~ ': ' ~ dbt_dedup._verdict(rule, row)) %}
     {% endfor %}
     {% if total > rows | length %}
         {% do lines.append('  and ' ~ dbt_dedup._figure(total - rows | length) ~ ' more') %}
     {% endif %}
-    {% do log((lines + [dbt_dedup._what_readers_get(built, m, key)]) | join('\n'), info=true) %}
-{% endmacro %}
-
-
-{% macro _rows_text(count) %}
-    {{ return(dbt_dedup._figure(count) ~ (' row' if count == 1 else ' rows')) }}
+    {% do dbt_dedup._progress(built.name, 'the key is ' ~ dbt_dedup._key_text(values)) %}
+    {% do log((lines + [dbt_dedup._what_readers_get(built, rule, values)]) | join('\n'), info=true) %}
 {% endmacro %}
 
 
 {# Withheld rows are listed last and ranked with nothing: they have not beaten any row yet. #}
-{% macro _explain_sql(m, condition, watermark) -%}
+{% macro _explain_sql(rule, condition, watermark) -%}
     {%- set most_rows = 100 -%}
-    {%- set stamp = m.ingested_at.quoted -%}
-    {%- set columns = (m.id + m.order_columns + [m.seam, m.ingested_at]) | unique(case_sensitive=true, attribute='name') | list -%}
+    {%- set stamp = rule.ingested_at.quoted -%}
+    {%- set published = dbt_dedup._frontier(rule, watermark, none) -%}
+    {%- set columns = dbt_dedup._each_once(rule.id + rule.order_columns + [rule.seam, rule.ingested_at]) -%}
     {%- set facts -%}
         {{ dbt_dedup._describe_values(columns) }} as _dedup_description,
         {{ stamp }} as _dedup_stamp,
-        case when {{ dbt_dedup._not_tombstone(m) }} then 0 else 1 end as _dedup_is_tombstone
+        case when {{ rule.is_present }} then 0 else 1 end as _dedup_is_tombstone
     {%- endset -%}
-{{ m.with_raw }},
+{{ rule.with_raw }},
 listed as (
     select
         {{ facts }},
-        {{ dbt_dedup._rank(m) }} as _dedup_rank,
-        {{ dbt_dedup._lost_at(m) }} as _lost_at,
-        case when {{ dbt_dedup._rank(m) }} > 1 then {{ dbt_dedup._differences(m, dbt_dedup._payload(m)) }} end as _dedup_differs_in
+        {{ rule.rank }} as _dedup_rank,
+        {{ dbt_dedup._lost_at(rule) }} as _lost_at,
+        case when {{ rule.rank }} > 1 then {{ dbt_dedup._differences(rule, dbt_dedup._payload(rule)) }} end as _dedup_differs_in
     from _dedup_raw
-    where {{ condition }} and {{ dbt_dedup._stamped_by(m, watermark) }}
+    where {{ condition }} and {{ published.covers }}
     union all
     select
         {{ facts }},
@@ -54,7 +56,7 @@ listed as (
         null,
         null
     from _dedup_raw
-    where {{ condition }} and ({{ dbt_dedup._stamped_after(m, watermark) }} or {{ stamp }} is null)
+    where {{ condition }} and ({{ published.is_beyond }} or {{ stamp }} is null)
 )
 select
     _dedup_description as description,
@@ -66,8 +68,8 @@ select
     end as fate,
     _dedup_is_tombstone as is_tombstone,
     _dedup_differs_in as differs_in,
-    {{ dbt_dedup._stamp_text(m, '_dedup_stamp') }} as loaded_at,
-    {{ dbt_dedup._stamp_text(m, '_lost_at') }} as lost_at,
+    {{ dbt_dedup._stamp_text(rule, '_dedup_stamp') }} as loaded_at,
+    {{ dbt_dedup._stamp_text(rule, '_lost_at') }} as lost_at,
     count(*) over () as total_rows
 from listed
 order by _dedup_rank asc nulls last, _dedup_stamp asc nulls last
@@ -75,27 +77,37 @@ limit {{ most_rows }}
 {%- endmacro %}
 
 
-{% macro _verdict(m, row) %}
+{% macro _verdict(rule, row) %}
     {% if row.fate == 'withheld' %}
         {{ return('withheld, beyond the watermark') }}
     {% elif row.fate == 'never won' %}
         {{ return('lost on arrival') }}
     {% elif row.fate == 'replaced' %}
-        {{ return('lost at ' ~ dbt_dedup._show_stamp(m, row.lost_at)) }}
+        {{ return('lost at ' ~ dbt_dedup._show_stamp(rule, row.lost_at)) }}
     {% endif %}
-    {{ return('wins since ' ~ dbt_dedup._show_stamp(m, row.loaded_at) ~ (', and as a tombstone hides the key' if row.is_tombstone else '')) }}
+    {% set effect = ', and as a tombstone hides the key' if row.is_tombstone else '' %}
+    {{ return('wins since ' ~ dbt_dedup._show_stamp(rule, row.loaded_at) ~ effect) }}
 {% endmacro %}
 
 
-{# Asked of the model itself, so that damage shows as a difference from the ranking above it. Without the key, rows go by their values. #}
-{% macro _what_readers_get(built, m, key) %}
-    {% set id = dbt_dedup._on_model(m, m.id) %}
-    {% set row_hash = dbt_dedup._row_hash(m, m.shown | map(attribute='quoted') | list) %}
-    {% set condition = dbt_dedup._key_condition(m if m.hides_key else dict(m, key=dbt_dedup._on_model(m, m.key)), key, 'dedup_explain') %}
+{#
+    Asked of the model itself, so that damage shows as a difference from the ranking above it.
+    Where the model hides the key, its rows are found by their values.
+#}
+{% macro _what_readers_get(built, rule, values) %}
+    {% set id = dbt_dedup._on_model(rule, rule.id) %}
+    {% set hash = dbt_dedup._row_hash(rule.shown) %}
     {% set query -%}
 select {{ dbt_dedup._describe_values(id) }} as id_values, count(*) over () as total_rows
 from {{ built.read_from }}
-where {{ row_hash ~ ' in (' ~ m.with_raw ~ '\nselect ' ~ row_hash ~ ' from _dedup_raw where ' ~ condition ~ ')' if m.hides_key else condition }}
+        {%- if rule.hides_key %}
+where {{ hash }} in (
+{{ rule.with_raw }}
+select {{ hash }} from _dedup_raw where {{ dbt_dedup._has_values(rule, rule.key, values) }}
+)
+        {%- else %}
+where {{ dbt_dedup._has_values(rule, dbt_dedup._on_model(rule, rule.key), values) }}
+        {%- endif %}
 order by 1
 limit 10
     {%- endset %}

@@ -18,41 +18,44 @@
 
 {# Pairs of a label and its value. #}
 {% macro _status_of(built) %}
-    {% set m = built.m %}
+    {% set rule = built.rule %}
     {% set watermark = dbt_dedup._published_stamp(built) %}
-    {% set found = dbt_dedup._query(dbt_dedup._status_sql(m, built.state, watermark))[0] %}
+    {% set found = dbt_dedup._query(dbt_dedup._status_sql(built, watermark, dbt_dedup._count_settled(built)))[0] %}
     {% set share = found.losers | int / found.covered_rows | int if found.covered_rows else 0 %}
     {% set lag = [(found.lag_seconds or 0) | int, 0] | max %}
     {% set days = '' if lag < 86400 else lag // 86400 ~ (' day, ' if lag < 2 * 86400 else ' days, ') %}
+    {% set covered = dbt_dedup._figure(found.covered_rows) ~ ' covered rows (' ~ '%.2f' | format(share * 100.0) ~ '%)' %}
+    {% set first_blind = ', from ' ~ found.first_blind ~ ' on' if found.blind_partitions else '' %}
     {% set lines = [
-        ('watermark', dbt_dedup._show_stamp(m, watermark)),
+        ('watermark', dbt_dedup._show_stamp(rule, watermark)),
         ('lag', days ~ '%d:%02d:%02d' | format(lag // 3600 % 24, lag // 60 % 60, lag % 60)),
         ('withheld rows', dbt_dedup._figure(found.withheld_rows)),
-        ('seam', built.state.seam ~ ' ' ~ m.timezone if built.state.seam else 'none yet'),
-        ('losers', dbt_dedup._figure(found.losers) ~ ' of ' ~ dbt_dedup._figure(found.covered_rows) ~ ' covered rows (' ~ '%.2f' | format(share * 100.0) ~ '%)'),
-        ('blind partitions', dbt_dedup._figure(found.blind_partitions) ~ (', from ' ~ found.first_blind ~ ' on' if found.blind_partitions else '')),
+        ('seam', built.ledger.seam ~ ' ' ~ rule.timezone if built.ledger.seam else 'none yet'),
+        ('losers', dbt_dedup._figure(found.losers) ~ ' of ' ~ covered),
+        ('blind partitions', dbt_dedup._figure(found.blind_partitions) ~ first_blind),
     ] %}
-    {{ return(lines + ([('problem', dbt_dedup._trial_problem())] if m.raw.trial else [])) }}
+    {{ return(lines + ([('problem', dbt_dedup._trial_problem())] if rule.raw.trial else [])) }}
 {% endmacro %}
 
 
 {# The lag is how long the oldest withheld row has waited, so an idle source has none. #}
-{% macro _status_sql(m, state, watermark) -%}
-{{ m.with_raw }},
-{{ dbt_dedup._blind_partitions_cte(m, state) }},
-{{ dbt_dedup._density_cte(m) }},
+{% macro _status_sql(built, watermark, total) -%}
+    {%- set rule = built.rule -%}
+{{ rule.with_raw }},
+{{ dbt_dedup._blind_partitions_cte(built, total) }},
+{{ dbt_dedup._density_cte(built) }},
 blind as (
     select count(*) as blind_partitions, {{ dbt_dedup._bound_text('min(partition_start)') }} as first_blind
     from blind_partitions
 ),
 withheld as (
-    select count(*) as withheld_rows, min({{ m.ingested_at.quoted }}) as oldest
+    select count(*) as withheld_rows, min({{ rule.ingested_at.quoted }}) as oldest
     from _dedup_raw
-    where {{ dbt_dedup._stamped_after(m, watermark) }} or {{ m.ingested_at.quoted }} is null
+    where {{ dbt_dedup._frontier(rule, watermark, none).is_beyond }} or {{ rule.ingested_at.quoted }} is null
 )
 select
     covered_rows, losers, blind_partitions, first_blind, withheld_rows,
-    {{ dbt_dedup._seconds_between(dbt_dedup._utc_time(m, m.ingested_at, 'oldest'), m.engine.utc_now) }} as lag_seconds
+    {{ dbt_dedup._seconds_between(dbt_dedup._utc_time(rule, rule.ingested_at, 'oldest'), rule.engine.utc_now) }} as lag_seconds
 from density
 cross join blind
 cross join withheld

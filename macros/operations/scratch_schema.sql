@@ -4,7 +4,10 @@
 #}
 {% macro _scratch_marker(schema) %}
     {% if schema is not string or not dbt_dedup._full_match('[^"`\'.;\\s]+', schema) %}
-        {% do dbt_dedup._fail("dedup_selftest: the argument 'schema' must be the name of one schema in the target's database, but is " ~ tojson(schema) ~ '.') %}
+        {% do dbt_dedup._fail(
+            "dedup_selftest: the argument 'schema' must be the name of one schema in the target's database, but is "
+            ~ tojson(schema) ~ '.'
+        ) %}
     {% endif %}
     {{ return(api.Relation.create(database=target.database, schema=schema, identifier='dedup_selftest', type='table')) }}
 {% endmacro %}
@@ -21,7 +24,7 @@
 
 
 {% macro _claim_scratch(marker) %}
-    {% for name in dbt_dedup._schema_listing(marker) if name.lower().startswith(marker.identifier) %}
+    {% for name in dbt_dedup._list_schema(marker) if name.lower().startswith(marker.identifier) %}
         {% do dbt_dedup._fail(
             'dedup_selftest: the schema ' ~ marker.schema ~ ' holds ' ~ name ~ ', which no self-test made, so nothing was changed.'
             ~ " Name another schema with --args '{schema: ...}'."
@@ -29,32 +32,36 @@
     {% endfor %}
     {% set is_new = not adapter.check_schema_exists(marker.database, marker.schema) %}
     {% do adapter.create_schema(marker.without_identifier()) if is_new %}
-    {% do dbt_dedup._send(none, ['create table ' ~ marker ~ ' as select ' ~ (1 if is_new else 0) ~ ' as dedup_made_schema']) %}
+    {% set row = 'select ' ~ (1 if is_new else 0) ~ ' as dedup_made_schema' %}
+    {% do dbt_dedup._write(none, [{'kind': 'create', 'target': marker, 'rows': row}]) %}
 {% endmacro %}
 
 
 {# Drops what a self-test made, and returns whether there was anything. Its schema stays if someone has put something else there. #}
 {% macro _clear_scratch(marker) %}
-    {% set listing = dbt_dedup._schema_listing(marker) %}
+    {% set listing = dbt_dedup._list_schema(marker) %}
     {% set found = dbt_dedup._query('select * from ' ~ marker) if listing.get(dbt_dedup._listed_name(marker)) == 'table' else [] %}
     {% if not found or 'dedup_made_schema' not in found[0] %}
         {{ return(false) }}
     {% endif %}
 
-    {% set statements = [] %}
+    {% set writes = [] %}
     {% for relation, raw in dbt_dedup._scratch_relations(marker).values() %}
         {% set kind = listing.get(dbt_dedup._listed_name(relation)) %}
         {% set objects = ([{'relation': relation, 'kind': kind}] if kind else []) + dbt_dedup._leftovers(relation, listing) %}
         {% for item in objects + [{'relation': raw, 'kind': 'table'}] %}
-            {% do statements.append(dbt_dedup._drop_sql(item.relation, item.kind, cascade=false)) %}
+            {% do writes.append({'kind': 'drop', 'target': item.relation, 'type': item.kind, 'cascade': false}) %}
         {% endfor %}
     {% endfor %}
-    {% do dbt_dedup._send(none, statements + [dbt_dedup._drop_sql(marker, cascade=false)]) %}
+    {% do dbt_dedup._write(none, writes + [{'kind': 'drop', 'target': marker, 'cascade': false}]) %}
 
     {% if found[0].dedup_made_schema %}
-        {% set others = dbt_dedup._schema_listing(marker) | list %}
-        {% do log('dbt_dedup: kept the schema ' ~ marker.schema ~ ', which holds ' ~ others | join(', ') ~ '.', info=true) if others %}
-        {% do dbt_dedup._send(none, [] if others else [adapter.dispatch('drop_empty_schema', 'dbt_dedup')(marker)]) %}
+        {% set others = dbt_dedup._list_schema(marker) | list %}
+        {% if others %}
+            {% do log('dbt_dedup: kept the schema ' ~ marker.schema ~ ', which holds ' ~ others | join(', ') ~ '.', info=true) %}
+        {% else %}
+            {% do dbt_dedup._write(none, [{'kind': 'verbatim', 'sql': [adapter.dispatch('drop_empty_schema', 'dbt_dedup')(marker)]}]) %}
+        {% endif %}
     {% endif %}
     {{ return(true) }}
 {% endmacro %}

@@ -7,13 +7,10 @@
         {{ return(read.stand_in) }}
     {% endif %}
 
-    {# Without one snapshot the loser sets are safe to read only through the view's own text. #}
-    {% set m = dbt_dedup._remembering(read.built.m) %}
-    {% set bound = dbt_dedup._earlier_watermark_sql(m, at) %}
-    {% if m.materialized == 'dedup_view' and m.engine.one_snapshot %}
-        {{ return(dbt_dedup._filtered_sql(read, dbt_dedup._view_sql(m, bound))) }}
-    {% endif %}
-    {{ return(dbt_dedup._filtered_sql(read, dbt_dedup._winners_sql(m, m.ingested_at.quoted ~ ' <= ' ~ bound))) }}
+    {% set built = read.built %}
+    {% set rule = built.store.all_rows(built.rule, built.helpers) %}
+    {% set query = built.store.as_of_sql(rule, built.helpers, dbt_dedup._earlier_watermark_sql(built, at)) %}
+    {{ return(dbt_dedup._filtered_sql(read, query)) }}
 {% endmacro %}
 
 
@@ -23,7 +20,10 @@
     {% if dbt_dedup._full_match('\\d{4}-\\d\\d-\\d\\d(?:[ T][\\d:.]+ ?(?:Z|[-+][\\d:]+)?)?', text) %}
         {{ return(dbt_dedup._text(text | replace('T', ' '))) }}
     {% elif at is not string or not text %}
-        {% do dbt_dedup._fail(context ~ ": the argument 'at' must be a SQL expression for a time, such as \"timestamp '2024-01-31 12:00:00'\", but is '" ~ at ~ "'.") %}
+        {% do dbt_dedup._fail(
+            context ~ ": the argument 'at' must be a SQL expression for a time,"
+            ~ " such as \"timestamp '2024-01-31 12:00:00'\", but is '" ~ at ~ "'."
+        ) %}
     {% endif %}
     {{ return(text) }}
 {% endmacro %}
@@ -33,14 +33,15 @@
     The earlier of `at` and the watermark, as a scalar subquery. Engines disagree on what `least`
     makes of a NULL, and neither all rows nor none would be right, so that is an error.
 #}
-{% macro _earlier_watermark_sql(m, at) -%}
-    {%- set message = dbt_dedup._text('dbt_dedup: as_of of ' ~ m.name ~ " needs one time, but 'at' is NULL. Times: ") ~ ' || ' ~ dbt_dedup._as_text('count(_dedup_at)') -%}
+{% macro _earlier_watermark_sql(built, at) -%}
+    {%- set message = dbt_dedup._text('dbt_dedup: as_of of ' ~ built.name ~ " needs one time, but 'at' is NULL. Times: ")
+        ~ ' || ' ~ dbt_dedup._as_text('count(_dedup_at)') -%}
 (
         select least(max(_dedup_at), max(_dedup_covered_to))
         from (
             select
-                {{ dbt_dedup._time_like(m, m.ingested_at, '_dedup_given') }} as _dedup_at,
-                {{ dbt_dedup._watermark_of(m) | indent(12) }} as _dedup_covered_to
+                {{ dbt_dedup._time_like(built.rule.timezone, built.rule.ingested_at, '_dedup_given') }} as _dedup_at,
+                {{ dbt_dedup._watermark_of(built) | indent(12) }} as _dedup_covered_to
             from (select (
                 {{ at }}
             ) as _dedup_given) as _dedup_argument

@@ -6,14 +6,15 @@
     {% endif %}
     {% set context = dbt_dedup._caller('covered_to') %}
     {% if dbt_dedup._in_unit_test() %}
-        {% do dbt_dedup._fail(context ~ ": a fixture has no watermark. Give the unit test one: overrides: {macros: {dbt_dedup.covered_to: \"timestamp '2024-01-31'\"}}") %}
+        {% do dbt_dedup._fail(
+            context ~ ': a fixture has no watermark. Give the unit test one:'
+            ~ " overrides: {macros: {dbt_dedup.covered_to: \"timestamp '2024-01-31'\"}}"
+        ) %}
     {% endif %}
-    {% set built = dbt_dedup._built_model(*dbt_dedup._resolve(relation, context)) %}
-    {% if built.m and built.helpers.watermark.identifier in built.kinds %}
-        {{ return(dbt_dedup._watermark_of(built.m)) }}
-    {% elif not dbt_dedup._is_only_compiling() %}
-        {% set fault = dbt_dedup._missing_relation(built, [built.helpers.watermark]) if built.m else built.problem %}
+    {% set built = dbt_dedup._built_behind(relation, context) %}
+    {% set fault = dbt_dedup._missing_relation(built, ['watermark']) if built.rule else built.problem %}
+    {% if fault and not dbt_dedup._is_only_compiling() %}
         {% do dbt_dedup._fail(context ~ ' cannot read the watermark of ' ~ built.name ~ ': ' ~ fault) %}
     {% endif %}
-    {{ return(dbt_dedup._watermark_sql(built.helpers.watermark, built.name)) }}
+    {{ return(dbt_dedup._watermark_of(built)) }}
 {% endmacro %}

@@ -2,21 +2,28 @@
 {% macro duplicates(relation=none) %}
     {% do dbt_dedup._check_call('duplicates', {'relation': relation}, ['relation'], varargs, kwargs) %}
     {% set nothing = dbt_dedup._as_text('null') %}
-    {% set read = dbt_dedup._begin_read('duplicates', relation, [nothing ~ ' as _dedup_winner_id', nothing ~ ' as _dedup_differs_in']) %}
-    {{ return(read.stand_in or dbt_dedup._filtered_sql(read, dbt_dedup._duplicates_sql(dbt_dedup._remembering(read.built.m)))) }}
+    {% set added = [nothing ~ ' as _dedup_winner_id', nothing ~ ' as _dedup_differs_in'] %}
+    {% set read = dbt_dedup._begin_read('duplicates', relation, added) %}
+    {% if read.stand_in %}
+        {{ return(read.stand_in) }}
+    {% endif %}
+    {% set rule = read.built.store.all_rows(read.built.rule, read.built.helpers) %}
+    {{ return(dbt_dedup._filtered_sql(read, dbt_dedup._duplicates_sql(rule, dbt_dedup._is_covered(read.built)))) }}
 {% endmacro %}
 
 
-{% macro _duplicates_sql(m) -%}
-    {%- set names, outputs = [], [] -%}
-    {%- for column in m.id or [none] -%}
+{% macro _duplicates_sql(rule, is_covered) -%}
+    {%- set names = [] -%}
+    {%- set outputs = [] -%}
+    {%- for column in rule.id or [none] -%}
+        {%- set value = dbt_dedup._of_winner(rule, column.quoted) if column else dbt_dedup._as_text('null') -%}
         {%- do names.append('_dedup_winner_id' ~ ('' if loop.first else '_' ~ loop.index)) -%}
-        {%- do outputs.append((dbt_dedup._of_winner(m, column.quoted) if column else dbt_dedup._as_text('null')) ~ ' as ' ~ names[-1]) -%}
+        {%- do outputs.append(value ~ ' as ' ~ names[-1]) -%}
     {%- endfor -%}
-{{ m.with_raw }},
-{{ dbt_dedup._compared_cte(m, dbt_dedup._is_covered(m), dbt_dedup._payload(m), outputs) }}
+{{ rule.with_raw }},
+{{ dbt_dedup._compared_cte(rule, is_covered, dbt_dedup._payload(rule), outputs) }}
 select
-    {{ dbt_dedup._output_columns(m) }},
+    {{ dbt_dedup._output_columns(rule) }},
     {{ names | join(', ') }},
     _dedup_differs_in
 from _dedup_compared

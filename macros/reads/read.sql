@@ -12,21 +12,32 @@
     {% if not execute %}
         {{ return({'stand_in': 'select null'}) }}
     {% endif %}
-    {% set context, plain = dbt_dedup._caller(name), 'select ' ~ (['*'] + added) | join(', ') ~ ' from ' ~ relation %}
+    {% set context = dbt_dedup._caller(name) %}
+    {% set plain = 'select ' ~ (['*'] + added) | join(', ') ~ ' from ' ~ relation %}
     {% if dbt_dedup._in_unit_test() %}
         {{ return({'context': context, 'stand_in': plain}) }}
     {% endif %}
 
-    {% set built = dbt_dedup._built_model(*dbt_dedup._resolve(relation, context)) %}
-    {% set read = {'context': context, 'stand_in': none, 'built': built, 'relation': relation, 'is_filtered': relation | string != relation.render()} %}
-    {% set fault = built.problem if not built.m else dbt_dedup._missing_relation(built, [built.helpers.watermark]) or dbt_dedup._missing_store(built) %}
-    {% if not fault %}
-        {% for output in added if dbt_dedup._find_column(dict(built.m, columns=built.m.shown), output.split(' ')[-1]) %}
-            {% do dbt_dedup._fail(context ~ ' adds the column ' ~ output.split(' ')[-1] ~ ', which ' ~ built.name ~ " has already. Put it in that model's exclude_columns.") %}
-        {% endfor %}
-        {{ return(read) }}
+    {% set built = dbt_dedup._built_behind(relation, context) %}
+    {% set is_filtered = relation | string != relation.render() %}
+    {% set read = {'context': context, 'stand_in': none, 'built': built, 'relation': relation, 'is_filtered': is_filtered} %}
+    {% set fault = dbt_dedup._missing_relation(built, ['watermark'] + built.store.derived) if built.rule else built.problem %}
+    {% if fault and is_filtered and invocation_args_dict.get('empty') %}
+        {{ return(dict(read, stand_in=plain)) }}
+    {% elif fault %}
+        {{ return(dict(read, stand_in=dbt_dedup._unreadable(read, 'cannot read ' ~ built.name ~ ': ' ~ fault))) }}
     {% endif %}
-    {{ return(dict(read, stand_in=plain if read.is_filtered and invocation_args_dict.get('empty') else dbt_dedup._unreadable_sql(read, 'cannot read ' ~ built.name ~ ': ' ~ fault))) }}
+
+    {% for output in added %}
+        {% set column = output.split(' ')[-1] %}
+        {% if dbt_dedup._find_column(built.rule.shown, column) %}
+            {% do dbt_dedup._fail(
+                context ~ ' adds the column ' ~ column ~ ', which ' ~ built.name ~ ' has already.'
+                ~ " Put it in that model's exclude_columns."
+            ) %}
+        {% endif %}
+    {% endfor %}
+    {{ return(read) }}
 {% endmacro %}
 
 
@@ -35,13 +46,15 @@
     {% if not read.is_filtered %}
         {{ return(query) }}
     {% endif %}
-    {{ return('select * from ' ~ (read.relation | string).replace(read.relation.render(), '(\n' ~ query ~ '\n) as _dedup_read', 1)) }}
+    {% set subquery = '(\n' ~ query ~ '\n) as _dedup_read' %}
+    {{ return('select * from ' ~ (read.relation | string).replace(read.relation.render(), subquery, 1)) }}
 {% endmacro %}
 
 
 {# Stops with `fault`. A command that only compiles gets SQL instead, which raises it if anyone runs it. #}
-{% macro _unreadable_sql(read, fault) -%}
-    {%- set relation, message = read.built.read_from, read.context ~ ' ' ~ fault -%}
+{% macro _unreadable(read, fault) -%}
+    {%- set relation = read.built.read_from -%}
+    {%- set message = read.context ~ ' ' ~ fault -%}
     {%- if not dbt_dedup._is_only_compiling() -%}
         {%- do dbt_dedup._fail(message) -%}
     {%- endif -%}

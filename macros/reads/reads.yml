@@ -16,6 +16,12 @@ macros:
       - {name: since, type: "optional[relation]", description: "The table that holds the result of earlier calls, usually `this`."}
       - {name: by, type: "optional[list[string]]", description: The columns that make a group. By default the key.}
 
+  - name: drop_deleted
+    description: >
+      The post-hook of a mart on `changes`. It deletes the rows marked `_dedup_deleted`. Under `dbt clone` it does nothing.
+    arguments:
+      - {name: keep, type: "optional[string]", description: A SQL condition. Rows for which it is not true are deleted too.}
+
   - name: history
     description: A SELECT of every row that a model has shown, with `_dedup_valid_from` and `_dedup_valid_to`.
     arguments:

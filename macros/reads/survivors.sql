@@ -5,25 +5,43 @@
 {% macro survivors() %}
     {% do dbt_dedup._check_call('survivors', {}, [], varargs, kwargs) if varargs or kwargs %}
     {% set body = caller() if caller else '' %}
-    {% if not execute or not (dbt_dedup._in_unit_test() or flags.WHICH == 'show' and model.config.materialized in ['dedup_view', 'dedup_table']) %}
+    {% set is_shown = execute and flags.WHICH == 'show' and model.config.materialized in ['dedup_view', 'dedup_table'] %}
+    {% if not is_shown and not (execute and dbt_dedup._in_unit_test()) %}
         {{ return(body) }}
     {% endif %}
 
-    {# A macro is not given the text before it, so the model is rendered once more. In a unit test of dbt 1.x, that is the only way to its config too. #}
+    {% set written = dbt_dedup._model_as_written() %}
+    {% set defaults = var('dedup_defaults', {}) %}
+    {% if not (written.meta or {}).get('dedup') and 'key' not in defaults %}
+        {% do dbt_dedup._fail(
+            dbt_dedup._caller('survivors') ~ ' finds no settings. dbt shows a unit test none from YAML files,'
+            ~ " so put meta.dedup in the model's own config()."
+        ) %}
+    {% endif %}
+    {% set winners = dbt_dedup._preview_sql(written.sql, dbt_dedup._settings(model.name, written.meta, defaults), written.materialized) %}
+    {# On the last line, it must first take away the rows that the text before it gives. #}
+    {{ return(winners if caller else '\nexcept\nselect * from (\n' ~ written.sql ~ '\n) as _dedup_all\nunion all\n' ~ winners) }}
+{% endmacro %}
+
+
+{#
+    The model's `sql` without `survivors`, its `meta` and its `materialized`. A macro is not given the text before it,
+    so the model is rendered once more. In a unit test of dbt 1.x, that is the only way to its config too.
+#}
+{% macro _model_as_written() %}
     {% set node = (graph.nodes or {}).get(model.tested_node_unique_id) if dbt_dedup._in_unit_test() else model %}
     {% set code = modules.re.sub('dbt_dedup\\s*\\.\\s*survivors\\b', 'dbt_dedup._plain_sql', (node or model).raw_code) %}
-    {% set parts = render(code if node else '{' ~ '% set config = dbt_dedup._echo_config %' ~ '}' ~ code).split('<dbt_dedup>') %}
-    {% set written = {'meta': node.config.meta, 'materialized': node.config.materialized} if node else {} %}
-    {% for part in parts[1::2] %}
-        {% do written.update(fromjson(part)) %}
+    {% set echoing = '' if node else '{' ~ '% set config = dbt_dedup._echo_config %' ~ '}' %}
+    {% set parts = render(echoing ~ code).split('<dbt_dedup>') %}
+    {% set written = {
+        'sql': parts[::2] | join | trim,
+        'meta': node.config.meta if node else none,
+        'materialized': node.config.materialized if node else none,
+    } %}
+    {% for echoed in parts[1::2] %}
+        {% do written.update(fromjson(echoed)) %}
     {% endfor %}
-    {% if not (written.get('meta') or {}).get('dedup') and 'key' not in var('dedup_defaults', {}) %}
-        {% do dbt_dedup._fail(dbt_dedup._caller('survivors') ~ " finds no settings. dbt shows a unit test none from YAML files, so put meta.dedup in the model's own config().") %}
-    {% endif %}
-
-    {% set query = parts[::2] | join | trim %}
-    {% set winners = dbt_dedup._preview_sql(query, dbt_dedup._settings(model.name, written.get('meta'), var('dedup_defaults', {})), written.get('materialized')) %}
-    {{ return(winners if caller else '\nexcept\nselect * from (\n' ~ query ~ '\n) as _dedup_all\nunion all\n' ~ winners) }}
+    {{ return(written) }}
 {% endmacro %}
 
 
@@ -41,18 +59,34 @@
 {% endmacro %}
 
 
-{# The winners of `query`. A unit test's inputs cannot be described, so no column or type is known. A table may lack the default id. #}
-{% macro _preview_sql(query, settings, materialized) %}
-    {% for fault in settings.faults %}
-        {% do dbt_dedup._fail(fault.text) %}
-    {% endfor %}
-    {% set m = dict(settings, engine=dbt_dedup._traits()) %}
-    {% set order = m.order_by or [dbt_dedup._order_term(m.ingested_at)] %}
-    {% if m.straddle == 'history_yields_to_live' %}
-        {% set seam = dbt_dedup._time_like(m, dict(m.engine.time_types.date, kind='zoneless'), m.seam or m.ingested_at) %}
-        {% set order = [dbt_dedup._order_term(dbt_dedup._partition_start(m, seam), 'desc', 'first')] + order %}
-    {% endif %}
-    {% set ties = m.id if materialized == 'dedup_view' or 'id' in m.given else [] %}
-    {% set winners = dbt_dedup.deduplicate('select * from (\n' ~ query ~ '\n) as _dedup_rows', m.key, [dbt_dedup._order_sql(order)] + ties, m.null_keys) %}
-    {{ return('select * from (\n' ~ winners ~ '\n) as _dedup_winners\nwhere ' ~ dbt_dedup._not_tombstone(m)) }}
-{% endmacro %}
+{# The survivors of `query`. A unit test's inputs cannot be described, so each column is known only by its name. #}
+{% macro _preview_sql(query, settings, materialized) -%}
+    {%- for fault in settings.faults -%}
+        {%- do dbt_dedup._fail(fault.text) -%}
+    {%- endfor -%}
+    {#- A table does without the default id if RAW has none, so a preview cannot count on that. -#}
+    {%- set has_id = materialized == 'dedup_view' or 'id' in settings.given -%}
+    {%- set named = {'key': [], 'id': []} -%}
+    {%- for setting in named -%}
+        {%- for name in (settings[setting] if setting == 'key' or has_id else []) -%}
+            {%- do named[setting].append({'quoted': name}) -%}
+        {%- endfor -%}
+    {%- endfor -%}
+    {%- set wall_time = dict(dbt_dedup._traits().time_types.date, kind='zoneless') -%}
+    {%- set seam = dbt_dedup._time_like(settings.timezone, wall_time, settings.seam or settings.ingested_at) -%}
+    {%- set unbound = dict(
+        settings,
+        columns=none,
+        key=named.key,
+        id=named.id,
+        ingested_at={'quoted': settings.ingested_at},
+        order_by=settings.order_by or [dbt_dedup._order_term(settings.ingested_at)],
+        seam_in_key=false,
+        partition_of=dbt_dedup._partition_start(settings.partition, seam)
+    ) -%}
+    {%- set rule = dict(unbound, **dbt_dedup._competition(unbound, dbt_dedup._store_for(materialized, settings, false))) -%}
+select * from (
+{{ dbt_dedup._best_rows_sql(rule, '(\n' ~ query ~ '\n) as _dedup_raw') }}
+) as _dedup_winners
+where {{ rule.is_present }}
+{%- endmacro %}

@@ -1,27 +1,43 @@
 {# Small pieces of SQL that engines spell differently, or that many queries share. #}
 
 {#
-    What this engine can do, and what it calls things. docs/engines.md lists the fields. A run asks some
-    seventy times, and under dbt 1.x a dispatch is slow, so there the answer is kept in the node's own context.
+    What this engine can do, and what it calls things. docs/engines.md lists the fields, to which this adds `quote`,
+    the engine's mark around a name, and `quoted_name`, a regular expression for a name in that mark or in the
+    double quotes that settings use on every engine.
+
+    A run asks many times, and under dbt 1.x a dispatch is slow, so there the answer is kept in the node's context.
 #}
 {% macro _traits() %}
     {% if dbt_dedup_traits is defined %}
         {{ return(dbt_dedup_traits) }}
     {% endif %}
-    {% set traits = adapter.dispatch('traits', 'dbt_dedup')() %}
-    {% do context.update(dbt_dedup_traits=traits) if dbt_version.startswith('1.') %}
+    {% set quote = adapter.quote('name')[0] %}
+    {% set in_quotes = '"(?:[^"]|"")+"' %}
+    {% set traits = dict(
+        adapter.dispatch('traits', 'dbt_dedup')(),
+        quote=quote,
+        quoted_name=in_quotes ~ '|' ~ in_quotes.replace('"', quote)
+    ) %}
+    {% if dbt_version.startswith('1.') %}
+        {% do context.update(dbt_dedup_traits=traits) %}
+    {% endif %}
     {{ return(traits) }}
 {% endmacro %}
 
 
-{# A text literal. `{'sql': ...}` stands for a text that only the engine knows, such as a script's variable. Most texts are times or names, which need no dispatch. #}
+{#
+    A text literal. `{'sql': ...}` stands for a text that only the engine knows, such as a script's variable.
+    Most texts are times or names, which every engine writes alike.
+#}
 {% macro _text(value) %}
-    {% if value is mapping %}
+    {% if value is none %}
+        {{ return('null') }}
+    {% elif value is mapping %}
         {{ return(value.sql) }}
     {% elif value is string and not modules.re.search('[^A-Za-z0-9_ :.,/-]', value) %}
         {{ return("'" ~ value ~ "'") }}
     {% endif %}
-    {{ return('null' if value is none else adapter.dispatch('text_literal', 'dbt_dedup')(value | string)) }}
+    {{ return(adapter.dispatch('text_literal', 'dbt_dedup')(value | string)) }}
 {% endmacro %}
 
 
@@ -36,13 +52,14 @@
 {% endmacro %}
 
 
-{% macro _count_if(condition) %}
-    {{ return('count(case when ' ~ condition ~ ' then 1 end)') }}
+{% macro _same(left, right) %}
+    {{ return(adapter.dispatch('same_value', 'dbt_dedup')(left, right)) }}
 {% endmacro %}
 
 
-{% macro _same(left, right) %}
-    {{ return(adapter.dispatch('same_value', 'dbt_dedup')(left, right)) }}
+{# The condition that all of `conditions` hold. One that is none is left out. #}
+{% macro _all_of(conditions) %}
+    {{ return(conditions | select | join('\n        and ') or '1 = 1') }}
 {% endmacro %}
 
 

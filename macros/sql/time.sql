@@ -25,7 +25,8 @@
 
 
 {% macro _bound(text) %}
-    {{ return(adapter.dispatch('time_from_text', 'dbt_dedup')(dbt_dedup._text(text), dbt_dedup._traits().time_types.date.wall_type)) }}
+    {% set wall_type = dbt_dedup._traits().time_types.date.wall_type %}
+    {{ return(adapter.dispatch('time_from_text', 'dbt_dedup')(dbt_dedup._text(text), wall_type)) }}
 {% endmacro %}
 
 
@@ -35,10 +36,14 @@
 
 
 {% macro _minus(wall_time, duration) %}
-    {{ return(dbt.dateadd(duration.unit, -duration.amount, wall_time) | trim if duration and duration.amount else wall_time) }}
+    {% if not duration or not duration.amount %}
+        {{ return(wall_time) }}
+    {% endif %}
+    {{ return(dbt.dateadd(duration.unit, -duration.amount, wall_time) | trim) }}
 {% endmacro %}
 
 
 {% macro _seconds_between(earlier, later) %}
-    {{ return('cast(' ~ dbt.datediff(earlier, later, 'second').split('\n') | map('trim') | select | join(' ') ~ ' as bigint)') }}
+    {% set seconds = dbt.datediff(earlier, later, 'second').split('\n') | map('trim') | select | join(' ') %}
+    {{ return('cast(' ~ seconds ~ ' as ' ~ dbt_dedup._traits().count_type ~ ')') }}
 {% endmacro %}

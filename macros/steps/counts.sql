@@ -1,61 +1,66 @@
-{#
-    Whether to count every partition, and not just all the covered rows at once. Damage that cancels
-    in that total is left to the scrub, so without one every partition is counted.
-#}
-{% macro _counts_all(m, state) %}
-    {{ return(state.seam is none or state.get('partitions') == 0 or m.count_rows is none or state.covered_rows <= m.count_rows or not m.scrub_rows) }}
+{# The counts that a run and the monitors share. None of them ranks. #}
+
+{# Whether to count every partition, and not just all the covered rows at once. #}
+{% macro _counts_all(rule, ledger) %}
+    {% set has_no_history = ledger.seam is none or ledger.partitions == 0 %}
+    {% set is_small = rule.count_rows is none or ledger.covered_rows <= rule.count_rows %}
+    {# Damage that cancels in the total is left to the scrub, so without one every partition must be counted. #}
+    {% set has_no_scrub = not rule.scrub_rows %}
+    {{ return(has_no_history or is_small or has_no_scrub) }}
 {% endmacro %}
 
 
-{# The number of rows up to `watermark`, as `settled_rows`. A columnar engine has the count of all rows at hand, and the others are few. #}
-{% macro _settled_rows_sql(m, watermark) -%}
-    {%- if watermark is none -%}
+{#
+    The number of rows that `frontier` covers, as `settled_rows`.
+    A columnar engine has the count of all rows at hand, and those to take off are few.
+#}
+{% macro _settled_rows_sql(rule, frontier) -%}
+    {%- if frontier.watermark is none -%}
 select 0 as settled_rows
     {%- else -%}
 select
     (select count(*) from _dedup_raw)
-    - (select count(*) from _dedup_raw where {{ dbt_dedup._stamped_after(m, watermark) }})
-    - (select count(*) from _dedup_raw where {{ m.ingested_at.quoted }} is null) as settled_rows
+    - (select count(*) from _dedup_raw where {{ frontier.is_beyond }})
+    - (select count(*) from _dedup_raw where {{ rule.ingested_at.quoted }} is null) as settled_rows
     {%- endif -%}
 {%- endmacro %}
 
 
 {#
-    The CTE `counts`: RAW set against the ledger, one row per partition below `seam`. It never ranks.
-    Unless `counts_all`, it takes the ledger's word for the rows that frozen partitions held.
+    The CTE `counts`: RAW set against the table `ledger`, which has published the frontier `old`. It has one row for
+    each partition in the history of `new`. Unless `counts_all`, it takes the ledger's word for frozen partitions.
 
-    recorded_rows   what the ledger holds; a partition missing there counts as zero
+    recorded_rows   what the ledger holds. A partition that is missing there counts as zero.
     known_rows      what RAW holds now up to the same stamp. A difference is damage.
-    row_count       the rows that meet `eligible`, a condition on `stamp`
+    row_count       the rows up to the stamp `horizon`
 #}
-{% macro _counts_cte(m, state, seam, eligible, counts_all) -%}
-    {%- set in_history = dbt_dedup._in_history(m, seam) -%}
-    {%- set trusted = '1 = 0' if counts_all else 'recorded.partition_start < ' ~ dbt_dedup._bound(state.seam) -%}
+{% macro _counts_cte(rule, ledger, old, new, horizon, counts_all) -%}
+    {%- set is_trusted = '1 = 0' if counts_all else 'recorded.partition_start < ' ~ old.bound -%}
 recorded as (
     select partition_start, row_count, counted_to, checked_at, dirty
-    from {{ m.helpers.ledger }}
+    from {{ ledger }}
     where entry = 'partition'
 ),
 settled as (
-    select {{ m.partition_of }} as partition_start, count(*) as row_count
+    select {{ rule.partition_of }} as partition_start, count(*) as row_count
     from _dedup_raw
-    where {{ dbt_dedup._stamped_by(m, state.covered_to) }} and {{ in_history }}
-        {%- if not counts_all %} and {{ dbt_dedup._seam_is(m, '>=', state.seam) }}{% endif %}
+    where {{ old.covers }} and {{ new.in_history }}
+        {%- if not counts_all %} and {{ dbt_dedup._seam_is(rule, rule.seam, '>=', old.seam) }}{% endif %}
     group by 1
 ),
 recent_rows as (
-    select {{ m.partition_of }} as partition_start, {{ m.ingested_at.quoted }} as stamp
+    select {{ rule.partition_of }} as partition_start, {{ rule.ingested_at.quoted }} as stamp
     from _dedup_raw
-    where {{ dbt_dedup._stamped_after(m, state.covered_to) }} and {{ in_history }}
+    where {{ old.is_beyond }} and {{ new.in_history }}
 ),
 recent as (
     select
         recent_rows.partition_start,
         count(case when stamp <= recorded.counted_to then 1 end) as known_rows,
-        count(case when {{ eligible }} then 1 end) as row_count
+        count(case when stamp <= {{ horizon }} then 1 end) as row_count
     from recent_rows
     left join recorded on recent_rows.partition_start = recorded.partition_start
-    where recorded.counted_to is null or stamp > recorded.counted_to or not ({{ trusted }})
+    where recorded.counted_to is null or stamp > recorded.counted_to or not ({{ is_trusted }})
     group by 1
 ),
 parts as (
@@ -63,7 +68,11 @@ parts as (
     union all
     select partition_start, known_rows, row_count from recent
     union all
-    select partition_start, case when {{ trusted }} then row_count else 0 end, case when {{ trusted }} then row_count else 0 end from recorded
+    select
+        partition_start,
+        case when {{ is_trusted }} then row_count else 0 end,
+        case when {{ is_trusted }} then row_count else 0 end
+    from recorded
 ),
 counts as (
     select
@@ -87,12 +96,12 @@ counts as (
     would cost more than they save, so those are joined up, and then take in other partitions too.
     A range reaches up to the next partition, and the first has no `low`, so that no row can lie outside them all.
 #}
-{% macro _ranges_cte(seam) -%}
+{% macro _ranges_cte(seam_bound) -%}
 neighbours as (
     select
         partitions.*,
         min(partition_start) over () as lowest,
-        coalesce(lead(partition_start) over (order by partition_start), {{ dbt_dedup._bound(seam) }}) as partition_end,
+        coalesce(lead(partition_start) over (order by partition_start), {{ seam_bound }}) as partition_end,
         sum(1 - is_wanted) over (order by partition_start) as gaps_before
     from partitions
 ),
@@ -105,7 +114,11 @@ spans as (
     group by batch, gaps_before
 ),
 ranges as (
-    select batch, tile, {{ dbt_dedup._bound_text('nullif(min(low), min(lowest))') }} as low, {{ dbt_dedup._bound_text('max(high)') }} as high
+    select
+        batch,
+        tile,
+        {{ dbt_dedup._bound_text('nullif(min(low), min(lowest))') }} as low,
+        {{ dbt_dedup._bound_text('max(high)') }} as high
     from spans
     group by batch, tile
 )

@@ -1,42 +1,52 @@
 {# Compares losers with their winners, which is how a wrong key or an incomplete order shows. #}
 
 {# The columns in which two copies of one record should agree. #}
-{% macro _payload(m) %}
-    {{ return(m.shown | rejectattr('name', 'in', (m.id + m.key + [m.ingested_at]) | map(attribute='name') | list) | list) }}
+{% macro _payload(rule) %}
+    {% set others = (rule.id + rule.key + [rule.ingested_at]) | map(attribute='name') | list %}
+    {{ return(rule.shown | rejectattr('name', 'in', others) | list) }}
 {% endmacro %}
 
 
-{% macro _of_winner(m, expression) %}
-    {{ return('first_value(' ~ expression ~ ') over (' ~ dbt_dedup._winner_window(m.key | map(attribute='quoted') | list, m.order) ~ ')') }}
+{% macro _of_winner(rule, expression) %}
+    {{ return('first_value(' ~ expression ~ ') over (' ~ rule.window ~ ')') }}
 {% endmacro %}
 
 
-{# The names of those `columns` in which a row differs from its key's winner, as text, or NULL. A type that may have no equality goes by its hash. #}
-{% macro _differences(m, columns) %}
-    {% set parts = [] %}
-    {% for column in columns %}
-        {% set value = column.quoted if column.collation or dbt_dedup._hashable(m, [column]) else dbt_dedup._row_hash(m, [column.quoted]) %}
-        {% do parts.append('case when ' ~ dbt_dedup._same(value, dbt_dedup._of_winner(m, value)) ~ " then '' else " ~ dbt_dedup._text(', ' ~ column.name) ~ ' end') %}
-    {% endfor %}
-    {{ return(dbt_dedup._as_text('nullif(substr(\n            ' ~ parts | join('\n            || ') ~ ",\n            3), '')" if parts else 'null')) }}
-{% endmacro %}
+{# The names of those `columns` in which a row differs from its key's winner, as text, or NULL. #}
+{% macro _differences(rule, columns) -%}
+    {%- if not columns -%}
+        {{ return(dbt_dedup._as_text('null')) }}
+    {%- endif -%}
+    {%- set names -%}
+nullif(substr(
+        {%- for column in columns %}
+            {#- A type that may have no equality goes by its hash. #}
+            {%- set has_equality = column.collation or dbt_dedup._hashable(rule, [column]) %}
+            {%- set value = column.quoted if has_equality else dbt_dedup._row_hash([column]) %}
+            {%- set agrees = dbt_dedup._same(value, dbt_dedup._of_winner(rule, value)) %}
+            {{ '|| ' if not loop.first }}case when {{ agrees }} then '' else {{ dbt_dedup._text(', ' ~ column.name) }} end
+        {%- endfor %},
+            3), '')
+    {%- endset -%}
+    {{ return(dbt_dedup._as_text(names)) }}
+{%- endmacro %}
 
 
-{# The CTE `_dedup_compared`: each loser among the rows that meet `scope`, with `_dedup_differs_in` for `columns`, and `outputs`. #}
-{% macro _compared_cte(m, scope, columns, outputs=[]) -%}
-    {%- set repeating = adapter.dispatch('repeating_rows', 'dbt_dedup')(m, '_dedup_raw', scope) -%}
+{# The CTE `_dedup_compared`: each loser that meets `scope`, with `outputs`, and `_dedup_differs_in` for `columns`. #}
+{% macro _compared_cte(rule, scope, columns, outputs=[]) -%}
+    {%- set repeating = adapter.dispatch('repeating_rows', 'dbt_dedup')(rule, '_dedup_raw', scope) -%}
 _dedup_repeated as (
     {{ repeating.finder }}
 ),
 _dedup_compared as (
     select * from (
         select
-            {{ dbt_dedup._names(m.columns) }},
+            {{ dbt_dedup._names(rule.columns) }},
             {%- for output in outputs %}
             {{ output }},
             {%- endfor %}
-            {{ dbt_dedup._rank(m) }} as _dedup_rank,
-            {{ dbt_dedup._differences(m, columns) }} as _dedup_differs_in
+            {{ rule.rank }} as _dedup_rank,
+            {{ dbt_dedup._differences(rule, columns) }} as _dedup_differs_in
         from {{ repeating.rows }}
         where {{ scope }}
     ) as _dedup_ranked

@@ -1,46 +1,58 @@
 {# Many sources send a delete with the primary key alone. Under a rule that reads more than that, it goes wrong. #}
 
-{% macro _is_keyless_delete(m) %}
-    {{ return(dbt_dedup._is_tombstone_without(m, m.key)) }}
+{# The conditions that a row is a tombstone with a NULL in its key, `is_keyless`, or in a seam that ranks, `is_timeless`. #}
+{% macro _partial_tombstone_conditions(rule) %}
+    {% set conditions = {'is_keyless': '1 = 0', 'is_timeless': '1 = 0'} %}
+    {% if rule.deleted_when and 'partial_tombstone' not in rule.silence %}
+        {% set key_has_null = dbt_dedup._has_null(rule.key | map(attribute='quoted') | list) %}
+        {% do conditions.update(is_keyless=key_has_null ~ ' and (' ~ rule.deleted_when ~ ')') %}
+        {% if rule.straddle == 'history_yields_to_live' %}
+            {% do conditions.update(is_timeless=rule.seam.quoted ~ ' is null and (' ~ rule.deleted_when ~ ')') %}
+        {% endif %}
+    {% endif %}
+    {{ return(conditions) }}
 {% endmacro %}
 
 
-{% macro _is_timeless_delete(m) %}
-    {{ return(dbt_dedup._is_tombstone_without(m, [m.seam] if m.straddle == 'history_yields_to_live' else [])) }}
-{% endmacro %}
-
-
-{% macro _is_tombstone_without(m, columns) %}
-    {% set applies = columns and m.deleted_when and 'partial_tombstone' not in m.silence %}
-    {{ return(dbt_dedup._has_null(columns | map(attribute='quoted') | list) ~ ' and (' ~ m.deleted_when ~ ')' if applies else '1 = 0') }}
-{% endmacro %}
-
-
-{# Warnings for those that `_pick_sql` has `found` among the new rows. One with a NULL in its key is sound if a row has that very key. #}
-{% macro _partial_tombstones(start, found) %}
-    {% set m, warnings = start.m, [] %}
+{# Warnings for those that `_pick_sql` has `found` among the new rows. #}
+{% macro _partial_tombstones(run, found) %}
+    {% set warnings = [] %}
     {% set silence = " If that is as it should be, add 'silence': ['partial_tombstone'] to the settings." %}
-    {% set is_new = dbt_dedup._stamped_after(m, start.state.covered_to) ~ ' and ' ~ dbt_dedup._stamped_by(m, found.candidate) %}
-    {% set query -%}
-{{ m.with_raw }}
-select {{ dbt_dedup._describe_values(dbt_dedup._as_listed(m.key)) }} as example from (
-    {{ dbt_dedup._keys_sql(m.key, '_dedup_raw', dbt_dedup._is_keyless_delete(m) ~ ' and ' ~ is_new) }}
-    except
-    {{ dbt_dedup._keys_sql(m.key, '_dedup_raw', dbt_dedup._has_null(m.key | map(attribute='quoted') | list) ~ ' and ' ~ dbt_dedup._not_tombstone(m) ~ ' and not (' ~ dbt_dedup._stands_alone(m) ~ ')') }}
-) as _dedup_unmatched
-limit 1
-    {%- endset %}
-    {% for row in (dbt_dedup._query(query) if found.keyless_deletes else []) %}
+    {% for row in (dbt_dedup._query(dbt_dedup._idle_tombstone_sql(run, found.candidate)) if found.keyless_deletes else []) %}
         {% do warnings.append(
-            'a tombstone has a NULL in its key (' ~ row.example ~ '), so it deletes nothing. Keep in the key only the columns that a delete carries,'
-            ~ ' or have the source send whole rows.' ~ silence
+            'a tombstone has a NULL in its key (' ~ row.example ~ '), so it deletes nothing.'
+            ~ ' Keep in the key only the columns that a delete carries, or have the source send whole rows.' ~ silence
         ) %}
     {% endfor %}
     {% if found.timeless_deletes %}
         {% do warnings.append(
-            'a tombstone has a NULL ' ~ m.seam.name ~ ', which history_yields_to_live takes for the latest time, so its key can never be created again.'
-            ~ " Set straddle to 'exact', or choose a seam that a delete carries." ~ silence
+            'a tombstone has a NULL ' ~ run.rule.seam.name ~ ', which history_yields_to_live takes for the latest time,'
+            ~ " so its key can never be created again. Set straddle to 'exact', or choose a seam that a delete carries."
+            ~ silence
         ) %}
     {% endif %}
     {{ return(warnings) }}
 {% endmacro %}
+
+
+{# An `example` of a new tombstone with a NULL in its key, unless a row has that very key: then it is sound. #}
+{% macro _idle_tombstone_sql(run, candidate) -%}
+    {%- set rule = run.rule -%}
+    {%- set is_new_tombstone = dbt_dedup._all_of([
+        dbt_dedup._partial_tombstone_conditions(rule).is_keyless,
+        run.old.is_beyond,
+        dbt_dedup._frontier(rule, candidate, none).covers,
+    ]) -%}
+    {%- set can_be_deleted = dbt_dedup._all_of([
+        dbt_dedup._has_null(rule.key | map(attribute='quoted') | list),
+        rule.is_present,
+        'not (' ~ rule.stands_alone ~ ')',
+    ]) -%}
+{{ rule.with_raw }}
+select {{ dbt_dedup._describe_values(dbt_dedup._as_listed(rule.key)) }} as example from (
+    {{ dbt_dedup._keys_sql(rule.key, '_dedup_raw', is_new_tombstone) }}
+    except
+    {{ dbt_dedup._keys_sql(rule.key, '_dedup_raw', can_be_deleted) }}
+) as _dedup_unmatched
+limit 1
+{%- endmacro %}

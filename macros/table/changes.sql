@@ -1,116 +1,130 @@
+{# Finds the keys whose survivor may have changed, and replaces their rows. A key here is the part that the table shows. #}
+
 {#
-    Step 3 of a table. It returns `queries` for the shown keys whose survivor may have changed, and `warnings`.
-    They are the keys that have a new row, and those that RAW or the table has where either is in doubt.
+    Where RAW may have lost or changed rows, or a killed run may have written. It is none if there is no such place.
+
+    is_total   everywhere
+    in_raw     the condition for those rows of RAW
+    in_table   the same for the table
 #}
-{% macro _find_changes(start, pick, count) %}
-    {% set m, state, table = start.m, start.state, start.m.helpers.model %}
-    {% set key, table_key = m.shown_key, dbt_dedup._on_model(m, m.shown_key) %}
-    {% set covered, is_new = dbt_dedup._stamped_by(m, pick.candidate), dbt_dedup._stamped_after(m, state.covered_to) %}
-    {% set keys = [dbt_dedup._keys_sql(key, '_dedup_raw', is_new ~ ' and ' ~ covered)] if count.covered_rows != count.settled_rows else [] %}
-    {% if m.keeps and pick.candidate != state.covered_to %}
-        {% do keys.append(dbt_dedup._keys_sql(key, m.helpers.kept, is_new ~ ' and ' ~ covered)) %}
+{% macro _doubt(run, count, is_total) %}
+    {% set rule = run.rule %}
+    {% if is_total %}
+        {{ return({'is_total': true, 'in_raw': '1 = 1', 'in_table': '1 = 1'}) }}
     {% endif %}
-
-    {% set doubt = '1 = 1' if count.forced == '1 = 1' or state.writing and m.keeps else dbt_dedup._in_doubt(m, state, count) %}
-    {% if doubt %}
-        {% set times = dbt_dedup._on_model(m, [m.seam, m.ingested_at]) %}
-        {% set in_table = '1 = 1' if doubt == '1 = 1' or times | length < 2 else dbt_dedup._in_doubt(dict(m, seam=times[0], ingested_at=times[1]), state, count) %}
-        {% do keys.extend([dbt_dedup._keys_sql(key, '_dedup_raw', doubt ~ ' and ' ~ covered), dbt_dedup._keys_sql(table_key, table, in_table)]) %}
+    {% set in_raw = dbt_dedup._lies_in_doubt(run, count, rule.seam, rule.ingested_at) %}
+    {% if not in_raw %}
+        {{ return(none) }}
     {% endif %}
-
-    {# A purged tombstone leaves no trace in RAW or in the table, but its key is one that the table lacks. #}
-    {% if m.keeps %}
-        {% do keys.append(dbt_dedup._keys_sql(key, m.helpers.kept)) if doubt == '1 = 1' %}
-    {% elif doubt and doubt != '1 = 1' and (state.writing or m.deleted_when and not m.seam_in_key) %}
-        {% set present = '' if m.hides_key else ' except ' ~ dbt_dedup._keys_sql(table_key, table) %}
-        {% do keys.append('select * from (' ~ dbt_dedup._keys_sql(key, '_dedup_raw', covered) ~ present ~ ') as absent') %}
-    {% endif %}
-    {{ return({'queries': keys, 'warnings': [dbt_dedup._found_damage(m, state, count.settled_rows, 'the live tail')] if count.tail_changed and not count.damaged else []}) }}
+    {# A table that shows no seam or no stamp cannot say where its rows came from. #}
+    {% set times = dbt_dedup._on_model(rule, [rule.seam, rule.ingested_at]) %}
+    {% set in_table = dbt_dedup._lies_in_doubt(run, count, times[0], times[1]) if times | length == 2 else '1 = 1' %}
+    {{ return({'is_total': false, 'in_raw': in_raw, 'in_table': in_table}) }}
 {% endmacro %}
 
 
-{# The condition that a row lies where RAW may have lost or changed rows, or a killed run may have written. None if there is no such place. #}
-{% macro _in_doubt(m, state, count) %}
-    {% set places = [dbt_dedup._in_live_tail(m, state.seam)] if count.tail_changed or count.forced or state.writing else [] %}
-    {% do places.append(dbt_dedup._stamped_after(m, state.covered_to)) if state.writing %}
+{# The condition for those places, for rows that have their seam and their stamp in these columns. #}
+{% macro _lies_in_doubt(run, count, seam, stamp) %}
+    {% set rule = run.rule %}
+    {% set was_cut_short = run.ledger.state == 'writing' %}
+    {% set places = [] %}
+    {% if count.tail_changed or run.repair or was_cut_short %}
+        {% do places.append(dbt_dedup._in_live_tail(rule, seam, run.old.seam)) %}
+    {% endif %}
+    {% if was_cut_short %}
+        {% do places.append(stamp.quoted ~ ' > ' ~ run.old.stamp) %}
+    {% endif %}
     {% if count.suspect_partitions %}
-        {% do places.append(
-            dbt_dedup._in_ranges(m, count.ranges) ~ ' and ' ~ dbt_dedup._partition_start(m, dbt_dedup._local_time(m, m.seam, m.seam.quoted))
-            ~ ' in (select partition_start from ' ~ m.helpers.ledger ~ " where reason in ('damage', 'repair'))"
-        ) %}
+        {% set suspects = 'select partition_start from ' ~ run.work.ledger ~ " where reason in ('damage', 'repair')" %}
+        {% set is_suspect = dbt_dedup._partition_of(rule, seam) ~ ' in (' ~ suspects ~ ')' %}
+        {% do places.append(dbt_dedup._in_ranges(rule, seam, count.ranges) ~ ' and ' ~ is_suspect) %}
     {% endif %}
     {{ return('(' ~ places | join('\n        or ') ~ ')' if places else none) }}
 {% endmacro %}
 
 
-{% macro _stage_keys(m, queries) %}
-    {{ return(dbt_dedup._stage(m, m.with_raw ~ '\nselect distinct * from (\n    ' ~ queries | join('\n    union all\n    ') ~ '\n) as _dedup_changed', m.shown_key | length)) }}
+{# Queries for the keys that have a new row, and for those that RAW or the table has where there is `doubt`. #}
+{% macro _changed_keys(run, pick, count, doubt) %}
+    {% set key = run.rule.shown_key %}
+    {% set queries = [] %}
+    {% if count.covered_rows != count.settled_rows %}
+        {% do queries.append(dbt_dedup._keys_sql(key, '_dedup_raw', run.old.is_beyond ~ ' and ' ~ pick.covers)) %}
+    {% endif %}
+    {% if doubt %}
+        {% do queries.append(dbt_dedup._keys_sql(key, '_dedup_raw', doubt.in_raw ~ ' and ' ~ pick.covers)) %}
+        {% do queries.append(dbt_dedup._keys_sql(dbt_dedup._on_model(run.rule, key), run.work.model, doubt.in_table)) %}
+    {% endif %}
+    {{ return(queries) }}
 {% endmacro %}
 
 
 {#
-    Statements that replace the survivors of the `changed` keys, which it stages. None if there are none.
-    The ledger first notes that the table is being written, so that a run that finds it ahead resumes.
+    A tombstone that has left RAW leaves no trace there or in the table, and nor does a row that a killed run deleted.
+    But the key is then one that RAW has and the table lacks. This gives the query for those, in a list that may be empty.
 #}
-{% macro _replace_survivors(start, pick, count, changed) %}
-    {% set m, state = start.m, start.state %}
-    {% if not changed %}
+{% macro _keys_without_trace(run, pick, doubt) %}
+    {% set rule = run.rule %}
+    {% set may_have_lost_tombstone = rule.deleted_when and not rule.seam_in_key %}
+    {% if not doubt or doubt.is_total or not (may_have_lost_tombstone or run.ledger.state == 'writing') %}
         {{ return([]) }}
     {% endif %}
-    {% set keys = dbt_dedup._stage_keys(m, changed) %}
+    {% set query -%}
+select * from (
+        {{ dbt_dedup._keys_sql(rule.shown_key, '_dedup_raw', pick.covers) }}
+        {%- if not rule.hides_key %}
+        except
+        {{ dbt_dedup._keys_sql(dbt_dedup._on_model(rule, rule.shown_key), run.work.model) }}
+        {%- endif %}
+    ) as absent
+    {%- endset %}
+    {{ return([query]) }}
+{% endmacro %}
 
-    {# With the seam in the key, those keys have no rows in the partitions that nothing touched. #}
-    {% set scope = '1 = 1' %}
-    {% if m.seam_in_key and not m.hides_key and m.seam.name in m.shown | map(attribute='name') | list and not count.forced and not state.writing %}
-        {% set scope = dbt_dedup._in_live_tail(m, state.seam) %}
-        {% set scope = '(' ~ dbt_dedup._in_ranges(m, count.ranges) ~ ' or ' ~ scope ~ ')' if count.repaired_partitions else scope %}
+
+{% macro _stage_keys(run, queries) %}
+    {% set rows -%}
+{{ run.rule.with_raw }}
+select distinct * from (
+    {{ queries | join('\n    union all\n    ') }}
+) as _dedup_changed
+    {%- endset %}
+    {% do dbt_dedup._write(run, [{'kind': 'stage', 'rows': rows, 'width': run.rule.shown_key | length}]) %}
+{% endmacro %}
+
+
+{# A condition that all the rows of the changed keys meet. With the seam in the key, they lie where something happened. #}
+{% macro _touched_partitions(run, count) %}
+    {% set rule = run.rule %}
+    {% set shows_partition = rule.seam_in_key and not rule.hides_key and rule.seam.name in rule.shown | map(attribute='name') | list %}
+    {% if not shows_partition or run.repair or run.ledger.state == 'writing' %}
+        {{ return('1 = 1') }}
+    {% elif count.repaired_partitions %}
+        {{ return('(' ~ dbt_dedup._in_ranges(rule, rule.seam, count.ranges) ~ ' or ' ~ run.old.in_tail ~ ')') }}
     {% endif %}
-    {% set winners = dbt_dedup._winners_sql(m, dbt_dedup._stamped_by(m, pick.candidate) ~ ' and ' ~ scope, keys) %}
-    {{ return(
-        [dbt_dedup._record_sql(m, {'writing': 'true', 'stored_rows': 0})]
-        + adapter.dispatch('replace_rows', 'dbt_dedup')(dict(m, key=dbt_dedup._on_model(m, m.shown_key)), keys, scope, winners)
-    ) }}
+    {{ return(run.old.in_tail) }}
 {% endmacro %}
 
 
-{#
-    The two ways in which an engine's `replace_rows` puts the query `winners` in the place of the rows
-    that have one of `keys`, all of which meet `scope`. This one is for a transaction only.
-#}
-{% macro _delete_and_insert_sql(m, keys, scope, winners) %}
-    {% set table, held, stamp = m.helpers.model, dbt_dedup._is_held(m), dbt_dedup._on_model(m, [m.ingested_at]) %}
-    {{ return([
-        'delete from ' ~ table ~ '\nwhere ' ~ scope ~ '\n    and exists (select 1 from ' ~ keys ~ ' where ' ~ dbt_dedup._has_key(m.key) ~ ')\n    and ' ~ held,
-        'insert into ' ~ table ~ ' (' ~ dbt_dedup._output_names(m) | join(', ') ~ ')\nselect * from (\n' ~ winners ~ '\n) as _dedup_winners\nwhere ' ~ held
-        ~ ('\norder by ' ~ stamp[0].quoted if stamp else ''),
-    ]) }}
+{# The write that notes in the ledger that rows are changing, so that a run which finds the table ahead of it resumes. #}
+{% macro _begin_writing(run) %}
+    {{ return(dbt_dedup._record(run, run.work.ledger, {'writing': 'true', 'stored_rows': 0})) }}
 {% endmacro %}
 
 
-{# A key deletes its rows, and a winner is inserted. The winner's NULL in `_dedup_is_null` keeps it from matching, in a join that can be hashed. #}
-{% macro _merge_sql(m, keys, scope, winners) -%}
-    {%- set names = dbt_dedup._output_names(m) -%}
-merge into {{ m.helpers.model }}
-using (
-    select * from (
-        select
-            {%- for column in m.key %}
-            {{ column.quoted }} as _dedup_key_{{ loop.index }},
-            {%- endfor %}
-            {%- for name in names %}
-            {{ name }} as _dedup_match_{{ loop.index }},
-            {%- endfor %}
-            cast(null as boolean) as _dedup_is_null
-        from (
-{{ winners }}
-        ) as _dedup_winners
-        union all
-        select _dedup_keys.*, {% for name in names %}null, {% endfor %}_dedup_key_1 is null from {{ keys }} as _dedup_keys
-    ) as _dedup_both
-    where {{ dbt_dedup._is_held(m) }}
-) as _dedup_changes
-on {{ dbt_dedup._has_key(m.key) }} and ({{ m.key[0].quoted }} is null) = _dedup_is_null{{ ' and ' ~ scope if scope != '1 = 1' }}
-when matched then delete
-when not matched and _dedup_is_null is null then insert ({{ names | join(', ') }})
-    values ({% for name in names %}_dedup_match_{{ loop.index }}{{ ', ' if not loop.last }}{% endfor %})
-{%- endmacro %}
+{# The write that gives the staged keys their survivors among the rows that `rule` reads. All those meet `scope`. #}
+{% macro _replace_survivors(run, rule, pick, scope) %}
+    {% set columns = [] %}
+    {% for name in dbt_dedup._output_names(rule) %}
+        {% do columns.append({'quoted': name}) %}
+    {% endfor %}
+    {{ return({
+        'kind': 'replace_keys',
+        'target': run.work.model,
+        'key': dbt_dedup._on_model(rule, rule.shown_key),
+        'listed': run.work.stage,
+        'scope': scope,
+        'rows': dbt_dedup._survivors_sql(rule, pick.covers ~ ' and ' ~ scope, run.work.stage),
+        'columns': columns,
+        'sorted_by': dbt_dedup._on_model(rule, [rule.ingested_at]) | first | default(none),
+    }) }}
+{% endmacro %}

@@ -4,87 +4,106 @@
     Where a query may see each table as of another moment, it could meet the sets of two builds. There
     they have a further column, named after their build, and a view of another build fails for lack of it.
 #}
-{% macro _build_mark(m) %}
-    {{ return(none if m.engine.one_snapshot else '_dedup_build_' ~ m.build) }}
+{% macro _build_mark(run) %}
+    {{ return(none if run.rule.engine.one_snapshot else '_dedup_build_' ~ run.build) }}
 {% endmacro %}
 
 
-{# The select list of a loser set, and its `width`. #}
-{% macro _fact_columns(m) %}
-    {% set mark = dbt_dedup._build_mark(m) %}
-    {% set outputs = m.carried | map(attribute='quoted') | list + ['_lost_at'] + (['0 as ' ~ mark] if mark else []) %}
-    {{ return({'sql': outputs | join(', '), 'width': outputs | length}) }}
+{# The facts in `source` as a loser set holds them: the query `rows`, and its `columns`. #}
+{% macro _facts_in(run, source) %}
+    {% set columns = dbt_dedup._loser_columns(run.rule) %}
+    {% set mark = dbt_dedup._build_mark(run) %}
+    {{ return({
+        'rows': 'select ' ~ dbt_dedup._names(columns) ~ (', 0 as ' ~ mark if mark else '') ~ '\nfrom ' ~ source,
+        'columns': columns + ([{'quoted': mark}] if mark else []),
+    }) }}
 {% endmacro %}
 
 
-{# Creates the set `role` from the facts in `source`. #}
-{% macro _new_loser_set_sql(m, role, source) %}
-    {% set query = 'select ' ~ dbt_dedup._fact_columns(m).sql ~ '\nfrom ' ~ source ~ '\norder by ' ~ m.seam.quoted %}
-    {{ return(
-        dbt_dedup._fenced_ddl_sql(m, [dbt_dedup._replace_table_sql(m.helpers[role], query)])
-        + adapter.dispatch('organize', 'dbt_dedup')(m, role, true)
-    ) }}
+{#
+    Writes that create `table`, the set `role`, from the facts in `source`.
+    They are sorted, so that a filter on the seam prunes them too, and their columns compress well.
+#}
+{% macro _new_loser_set(run, role, table, source) %}
+    {% set rows = dbt_dedup._facts_in(run, source).rows ~ '\norder by ' ~ run.rule.seam.quoted %}
+    {{ return([
+        {'kind': 'replace', 'target': table, 'rows': rows},
+        {'kind': 'organize', 'target': table, 'role': role, 'is_new': true},
+    ]) }}
 {% endmacro %}
 
 
-{# The FROM and WHERE clauses for the facts of `source` that `other` lacks. #}
-{% macro _facts_missing_from(m, source, other) -%}
-    {%- set columns = m.carried + [{'quoted': '_lost_at'}] -%}
-from {{ source }}
+{# What follows `from` to give the facts of `source` that `other` lacks. It ends in a `where` clause. #}
+{% macro _facts_missing_from(rule, source, other) -%}
+    {%- set columns = dbt_dedup._loser_columns(rule) -%}
+{{ source }}
 left join (
-    select {% for column in columns %}{{ column.quoted }} as _dedup_match_{{ loop.index }}{{ ', ' if not loop.last }}{% endfor %} from {{ other }}
+    select
+        {%- for column in columns %}
+        {{ column.quoted }} as _dedup_match_{{ loop.index }}{{ ',' if not loop.last }}
+        {%- endfor %}
+    from {{ other }}
 ) as _dedup_other
     {%- for column in columns %}
-    {%- set other = '_dedup_match_' ~ loop.index %}
-    {{ 'on' if loop.first else 'and' }} {{ column.quoted ~ ' = ' ~ other if loop.last or column in m.id else dbt_dedup._same(column.quoted, other) }}
+        {%- set match = '_dedup_match_' ~ loop.index %}
+        {%- set is_never_null = loop.last or column in rule.id %}
+    {{ 'on' if loop.first else 'and' }} {{ column.quoted ~ ' = ' ~ match if is_never_null else dbt_dedup._same(column.quoted, match) }}
     {%- endfor %}
 where _dedup_match_1 is null
 {%- endmacro %}
 
 
-{#
-    A loser can be in both sets. HIST can hold it twice only if a partition that was
-    frozen later held a better row with an earlier stamp, and otherwise needs no `distinct`.
-#}
-{% macro _count_losers_sql(m, bound, live=none) -%}
-    {%- set id, hist = dbt_dedup._names(m.id), m.helpers.hist ~ ' where _lost_at <= ' ~ bound -%}
+{# The number of `losers` in `hist` and `live` at the stamp `bound`. A loser can be in both. #}
+{% macro _count_losers_sql(rule, hist, live, bound) -%}
+    {%- set id = dbt_dedup._names(rule.id) -%}
+    {#- HIST has a loser twice only if a partition that was frozen later held a better row with an earlier stamp. -#}
+    {%- set may_repeat = not rule.seam_in_key and rule.seam.name != rule.ingested_at.name -%}
 select count(*) as losers
 from (
-    select {{ 'distinct ' if not m.seam_in_key and m.seam.name != m.ingested_at.name }}{{ id }} from {{ hist }}
+    select {{ 'distinct ' if may_repeat }}{{ id }} from {{ hist }} where _lost_at <= {{ bound }}
     union all
     select {{ id }}
-    from {{ live or m.helpers.live }} as _dedup_live
+    from {{ live }} as _dedup_live
     where _lost_at <= {{ bound }} and not exists (
-        select 1 from {{ hist }}{% for column in m.id %} and {{ column.quoted }} = _dedup_live.{{ column.quoted }}{% endfor %}
+        select 1 from {{ hist }} where _lost_at <= {{ bound }}
+        {%- for column in rule.id %} and {{ column.quoted }} = _dedup_live.{{ column.quoted }}{% endfor %}
     )
 ) as loser_ids
 {%- endmacro %}
 
 
 {# Whether RAW has only grown, and LIVE is the table that the last run published. #}
-{% macro _is_ordinary(start, count) %}
-    {{ return(count.only_grew and start.state.row_count is not none and start.state.get('live_rows') == start.state.row_count) }}
+{% macro _is_ordinary(run, count) %}
+    {{ return(count.only_grew and run.ledger.side == 'intact') }}
 {% endmacro %}
 
 
 {#
-    `_check_ids` for losers that a run is about to store, beside those in `stored`. On an ordinary day
-    only what is new is compared with the rest: losers that LIVE lacks, and rows that are new or about to be frozen.
+    `_check_ids` for `losers` that a run is about to store, beside those in the tables `stored`. On an ordinary day only
+    what is new is compared with the rest: losers that LIVE lacks, and rows that are new or about to be frozen.
 #}
-{% macro _check_losers(start, pick, count, losers, stored, facts=[]) %}
-    {% set m, state = start.m, start.state %}
-    {% set recent = [dbt_dedup._stamped_after(m, state.covered_to)] + ([dbt_dedup._in_ranges(m, count.ranges)] if count.ranges else []) if stored else [] %}
-    {% set are_few = count.covered_rows - count.settled_rows + count.dirty_rows <= 1000000 %}
-    {{ return(dbt_dedup._check_ids(m, pick.candidate, losers, stored, m.helpers.live, recent if dbt_dedup._is_ordinary(start, count) else none, facts, are_few)) }}
+{% macro _check_losers(run, pick, count, losers, stored, facts=[]) %}
+    {% set check = {'losers': losers, 'covers': pick.covers, 'stored': stored, 'facts': facts} %}
+    {% if dbt_dedup._is_ordinary(run, count) %}
+        {% set freezing = [dbt_dedup._in_ranges(run.rule, run.rule.seam, count.ranges)] if count.ranges else [] %}
+        {% set recent_rows = count.covered_rows - count.settled_rows + count.dirty_rows %}
+        {% do check.update(
+            proven=run.work.live,
+            recent=[run.old.is_beyond] + freezing if stored else [],
+            are_few=recent_rows <= 1000000
+        ) %}
+    {% endif %}
+    {{ return(dbt_dedup._check_ids(run.rule, check)) }}
 {% endmacro %}
 
 
 {# The same for staged losers. It stops the run if their ids cannot be trusted. #}
-{% macro _require_sound_ids(start, pick, count, losers, stored, facts=[]) %}
-    {% set m, found = start.m, dbt_dedup._check_losers(start, pick, count, losers, stored, facts) %}
+{% macro _require_sound_ids(run, pick, count, losers, stored, facts=[]) %}
+    {% set found = dbt_dedup._check_losers(run, pick, count, losers, stored, facts) %}
     {% if found.fault %}
-        {% do dbt_dedup._send(m, [dbt_dedup._drop_sql(m.helpers.stage)]) %}
-        {% do dbt_dedup._stop(m, found.fault ~ ' Nothing was published. ' ~ found.remedy) %}
+        {% set message = dbt_dedup._explain_bad_ids(run.rule, pick.covers, found) %}
+        {% do dbt_dedup._write(run, [{'kind': 'drop', 'target': run.work.stage, 'fence': none}]) %}
+        {% do dbt_dedup._stop(run, message) %}
     {% endif %}
     {{ return(found) }}
 {% endmacro %}

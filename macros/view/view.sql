@@ -1,45 +1,71 @@
-{# RAW minus the losers, as of `bound`: the watermark, or an earlier time. #}
-{% macro _view_sql(m, bound) %}
-    {% set mark = dbt_dedup._build_mark(m) %}
-    {% set sets = [(m.helpers.hist, mark and mark ~ ' = 0'), (m.helpers.live, mark and mark ~ ' = 0')] %}
-    {% set columns = m.carried if m.engine.prunes_by_join else m.id + m.prune_by %}
-    {{ return(dbt_dedup._without_losers_sql(m, columns, sets, m.ingested_at.quoted ~ ' <= ' ~ bound, bound)) }}
+{#
+    RAW minus the losers in `helpers`, as of `bound`: the watermark, or an earlier time.
+    A row meets its loser on `columns`, which start with the id. `mark` is from `_build_mark`.
+#}
+{% macro _view_sql(rule, helpers, bound, columns, mark=none) %}
+    {% set is_covered = rule.ingested_at.quoted ~ ' <= ' ~ bound %}
+    {% set sets = [helpers.hist, helpers.live] %}
+    {{ return(dbt_dedup._without_losers_sql(rule, columns, sets, is_covered, bound, mark and mark ~ ' = 0')) }}
 {% endmacro %}
 
 
 {#
-    The statement that creates the view on the helpers of `m`, or none if `text` shows that it is there already:
-    its last alias is a digest of all that it was made from. Where a query may see a newer watermark than
-    loser sets, the text, which it reads before any table, has the `watermark` too, and the earlier one counts.
+    The statement that creates the view on `helpers`, or none if its present `text` shows that it is there already:
+    its last alias is a digest of all that it was made from.
+
+    Where a query may see a newer watermark than loser sets, the text has the `watermark` too, and the earlier
+    of the two counts. A query reads the text before any table.
 #}
-{% macro _create_view_sql(m, watermark, text='') %}
-    {% set bound = dbt_dedup._watermark_of(m) %}
-    {% set query = dbt_dedup._view_sql(m, bound if m.engine.one_snapshot else 'least(' ~ dbt_dedup._stamp(m, watermark) ~ ', ' ~ bound ~ ')') %}
-    {% set create, view = adapter.dispatch('create_view', 'dbt_dedup'), m.relation.incorporate(type='view') %}
-    {% set shape = dbt_dedup._shape_sql(m) %}
-    {% set alias = '_dedup_text_' ~ local_md5(create(view, query, shape) ~ m.reads ~ m.columns | map(attribute='type') | join(', '))[:12] %}
+{% macro _spell_view(run, helpers, watermark, text='') %}
+    {% set rule = run.rule %}
+    {% set bound = dbt_dedup._watermark_sql(helpers.watermark, rule.name) %}
+    {% if not rule.engine.one_snapshot %}
+        {% set bound = 'least(' ~ dbt_dedup._stamp(rule, watermark) ~ ', ' ~ bound ~ ')' %}
+    {% endif %}
+    {% set matched = adapter.dispatch('match_columns', 'dbt_dedup')(dbt_dedup._model_for_engine(run)) %}
+    {% set query = dbt_dedup._view_sql(rule, helpers, bound, matched, dbt_dedup._build_mark(run)) %}
+
+    {% set create = adapter.dispatch('create_view', 'dbt_dedup') %}
+    {% set view = run.relations.model.incorporate(type='view') %}
+    {% set shape = dbt_dedup._shape_sql(rule) %}
+    {% set types = rule.columns | map(attribute='type') | join(', ') %}
+    {% set alias = '_dedup_text_' ~ local_md5(create(view, query, shape) ~ run.reads ~ types)[:12] %}
     {{ return(none if alias in text | lower else create(view, 'select * from (\n' ~ query ~ '\n) as ' ~ alias, shape)) }}
 {% endmacro %}
 
 
-{# `live`, with the statements that show it to readers. A view that is up to date is left alone, so nobody waits for it. #}
-{% macro _expose_view(start, live) %}
-    {% set m, name = start.m, start.m.relation.identifier %}
-    {% set create = dbt_dedup._create_view_sql(m, live.watermark, '' if start.swapping else start.texts.get(name, '')) %}
-    {% if not create %}
-        {{ return(dict(live, exposure=[])) }}
+{#
+    The fields `exposure`, `renaming` and `serves_earlier` of a publication. `live` is from `_refresh_live`.
+    A view that is up to date is left alone, so that nobody waits for it.
+#}
+{% macro _expose_view(run, live) %}
+    {% set model = run.relations.model %}
+    {% set shown = {'exposure': [], 'renaming': [], 'serves_earlier': true} %}
+    {% set has_watermark_in_text = not run.rule.engine.one_snapshot %}
+    {% if run.is_operation and not has_watermark_in_text %}
+        {{ return(shown) }}
     {% endif %}
-    {% set is_replaceable = start.kinds.get(name) == 'view' and adapter.dispatch('can_replace_view', 'dbt_dedup')(m.relation, dbt_dedup._shape_sql(m)) %}
-    {% set exposure = ([] if is_replaceable else dbt_dedup._drop_model(start)) + dbt_dedup._fenced_ddl_sql(m, [create]) %}
-    {% if not start.swapping %}
-        {{ return(dict(live, exposure=exposure)) }}
+    {% set text = '' if run.mode.swaps else run.texts.get(model.identifier, '') %}
+    {% set create = dbt_dedup._spell_view(run, run.work, live.watermark, text) %}
+    {% if not create %}
+        {{ return(shown) }}
+    {% endif %}
+
+    {% set is_replaceable = run.kinds.get(model.identifier) == 'view'
+        and adapter.dispatch('can_replace_view', 'dbt_dedup')(model, dbt_dedup._shape_sql(run.rule)) %}
+    {% set exposure = ([] if is_replaceable else [{'kind': 'drop_model'}]) + [{'kind': 'define', 'sql': [create]}] %}
+    {% if not run.mode.swaps %}
+        {{ return(dict(shown, exposure=exposure)) }}
     {% endif %}
 
     {# The sets are copied and not renamed, so that readers have them throughout. #}
-    {% set own = dict(m, helpers=m.own) %}
-    {{ return(dict(live, exposure=exposure, serves_earlier=true, renaming=(
-        dbt_dedup._new_loser_set_sql(own, 'hist', m.next.hist)
-        + (live.adoption or dbt_dedup._new_loser_set_sql(own, 'live', m.next.live))
-        + dbt_dedup._fenced_ddl_sql(m, [dbt_dedup._create_view_sql(own, live.watermark)])
-    ))) }}
+    {% set own = run.relations.own %}
+    {% set renaming = dbt_dedup._new_loser_set(run, 'hist', own.hist, run.work.hist) %}
+    {% if live.adoption %}
+        {% do renaming.append({'kind': 'verbatim', 'sql': live.adoption}) %}
+    {% else %}
+        {% do renaming.extend(dbt_dedup._new_loser_set(run, 'live', own.live, run.work.live)) %}
+    {% endif %}
+    {% do renaming.append({'kind': 'define', 'sql': [dbt_dedup._spell_view(run, own, live.watermark)]}) %}
+    {{ return(dict(shown, exposure=exposure, renaming=renaming)) }}
 {% endmacro %}

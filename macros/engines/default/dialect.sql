@@ -7,6 +7,10 @@
         'zoned_type': 'timestamptz',
         'from_epoch': 'to_timestamp(cast(? as double precision))',
         'text_type': 'varchar',
+        'count_type': 'bigint',
+        'checksum_type': 'decimal(38, 0)',
+        'float_type': 'double precision',
+        'flag_type': 'boolean',
         'utc_now': none,
         'name_case': 'lower',
         'longest_name': 255,
@@ -17,6 +21,7 @@
         'rounded_types': '^$',
         'transactions': false,
         'batches': false,
+        'fences_by_merge': false,
         'overwrites_in_place': false,
         'appends_by_default': false,
         'limits_stages': false,
@@ -100,8 +105,13 @@
 {% endmacro %}
 
 
-{% macro default__rows_among(m, columns, keys, source) %}
-    {{ return(source ~ ' inner join (select distinct * from ' ~ keys ~ ') as _dedup_keys on ' ~ dbt_dedup._has_key(columns)) }}
+{% macro default__rows_among(m, columns, keys, source) -%}
+{{ source }} inner join (select distinct * from {{ keys }}) as _dedup_keys on {{ dbt_dedup._has_key(columns) }}
+{%- endmacro %}
+
+
+{% macro default__match_columns(m) %}
+    {{ return(m.carried if m.engine.prunes_by_join else m.id + m.prune_by) }}
 {% endmacro %}
 
 
@@ -116,10 +126,12 @@
 
 
 {% macro default__repeating_rows(m, source, scope) %}
-    {{ return({
-        'finder': dbt_dedup._keys_sql(m.key, source, scope) ~ '\n    group by ' ~ dbt_dedup._names(m.key) ~ '\n    having count(*) > 1',
-        'rows': dbt_dedup._rows_among(m, m.key, '_dedup_repeated', source),
-    }) }}
+    {% set finder -%}
+    {{ dbt_dedup._keys_sql(m.key, source, scope) }}
+    group by {{ dbt_dedup._names(m.key) }}
+    having count(*) > 1
+    {%- endset %}
+    {{ return({'finder': finder, 'rows': dbt_dedup._rows_among(m, m.key, '_dedup_repeated', source)}) }}
 {% endmacro %}
 
 
@@ -145,7 +157,10 @@ where {{ filter }}
 {%- endmacro %}
 
 
-{# `without_losers` as an outer join. The first match is part of the id, which joins by plain equality, so it is NULL only where no loser matched. #}
+{#
+    `without_losers` as an outer join. The first match is part of the id, which joins by plain equality,
+    so it is NULL only where no loser matched.
+#}
 {% macro _outer_join_sql(sets, is_lost, matches, filter) -%}
 left join {{ dbt_dedup._all_losers_sql(sets, is_lost) }} on {{ matches }}
 where _dedup_losers._dedup_match_1 is null

@@ -31,8 +31,15 @@ where table_name = {{ dbt_dedup._text(dbt_dedup._listed_name(relation)) }}
 
 
 {% macro _among_names(column, names) -%}
-    {%- if names %} and {{ column }} in ({% for name in names %}{{ dbt_dedup._text(name) }}{{ ', ' if not loop.last }}{% endfor %}){% endif -%}
+    {%- if names %} and {{ column }} in (
+        {%- for name in names %}{{ dbt_dedup._text(name) }}{{ ', ' if not loop.last }}{% endfor -%}
+    ){% endif -%}
 {%- endmacro %}
+
+
+{% macro default__as_requests(m, statements) %}
+    {{ return(statements | map(attribute='sql') | list) }}
+{% endmacro %}
 
 
 {% macro default__send(m, statements) %}
@@ -46,6 +53,12 @@ where table_name = {{ dbt_dedup._text(dbt_dedup._listed_name(relation)) }}
 {% macro default__commit() %}
     {% do adapter.commit() if dbt_dedup._traits().transactions %}
 {% endmacro %}
+
+
+{% macro default__new_table(relation, query) -%}
+create table {{ relation }} as
+{{ query }}
+{%- endmacro %}
 
 
 {% macro default__replace_table(relation, query) -%}
@@ -86,7 +99,15 @@ create or replace view {{ relation }} as
 
 
 {% macro default__create_table(start, query) %}
-    {{ return([dbt_dedup._bare_statement(get_create_table_as_sql(false, start.m.helpers.model.incorporate(type='table'), query))]) }}
+    {% set table = start.m.helpers.model.incorporate(type='table') %}
+    {{ return([dbt_dedup._bare_statement(get_create_table_as_sql(false, table, query))]) }}
+{% endmacro %}
+
+
+{# One of dbt's own statements, without its semicolon, and without the `sql_header` that the run has already sent. #}
+{% macro _bare_statement(statement) %}
+    {% set header = config.get('sql_header') %}
+    {{ return((statement | replace(header, '', 1) if header else statement) | trim | trim(';') | trim) }}
 {% endmacro %}
 
 
@@ -134,6 +155,10 @@ create or replace view {{ relation }} as
 
 
 {% macro default__take_lease(name, relation) %}
+{% endmacro %}
+
+
+{% macro default__check_model(m) %}
 {% endmacro %}
 
 

@@ -61,19 +61,30 @@ where {{ filter }}
 {#
     After a join, each thread writes its own row groups, so each group would span as many of RAW's as there are threads, and
     prune that much worse. A plain scan is stored in order by all threads, so a few losers are copied too and then deleted,
-    out of readers' sight. Where they are many, a constraint may forbid them, or the copy has no id, a streaming window keeps the copy on one thread.
+    out of readers' sight. That will not do if they are many, if a constraint may forbid them, or if the copy has no id.
+    Then a streaming window keeps the copy on one thread.
 #}
 {% macro duckdb__copy_survivors(start, query, filter, loser_share) %}
     {% set m = start.m %}
-    {% if loser_share > 0.25 or (m.config.get('contract') or {}).enforced or m.id | reject('in', m.shown) | list %}
+    {% set has_constraints = (m.config.get('contract') or {}).enforced %}
+    {% set hides_id = m.id | reject('in', m.shown) | list %}
+    {% if loser_share > 0.25 or has_constraints or hides_id %}
         {{ return(dbt_dedup.default__create_table(start, query ~ '\nqualify row_number() over () > 0')) }}
     {% endif %}
-    {% set copy = m.next.model %}
-    {% set all_rows = m.with_raw ~ '\nselect\n    ' ~ dbt_dedup._output_columns(m) ~ '\nfrom _dedup_raw\nwhere ' ~ filter ~ ' and ' ~ dbt_dedup._not_tombstone(m) %}
+
+    {% set all_rows -%}
+{{ m.with_raw }}
+select
+    {{ dbt_dedup._output_columns(m) }}
+from _dedup_raw
+where {{ filter }} and {{ m.is_present }}
+    {%- endset %}
     {# A commit would write the table a second time if the same transaction had deleted from it. #}
-    {% do dbt_dedup._send(m, dbt_dedup._fenced_ddl_sql(m, dbt_dedup.default__create_table(dict(start, m=dict(m, helpers=m.next)), all_rows))) %}
-    {{ return(
-        ['delete from ' ~ copy ~ ' using (' ~ dbt_dedup._keys_sql(m.id, m.helpers.stage) ~ ') as _dedup_losers where ' ~ dbt_dedup._has_key(m.id)]
-        + ([] if start.swapping else ['alter table ' ~ copy ~ ' rename to ' ~ m.relation.include(database=false, schema=false)])
-    ) }}
+    {% set copying = dbt_dedup.default__create_table(dict(start, m=dict(m, helpers=m.next)), all_rows) %}
+    {% do dbt_dedup._write(m.run, [{'kind': 'define', 'sql': copying}]) %}
+
+    {% set losers = dbt_dedup._keys_sql(m.id, m.helpers.stage) %}
+    {% set delete = 'delete from ' ~ m.next.model ~ ' using (' ~ losers ~ ') as _dedup_losers where ' ~ dbt_dedup._has_key(m.id) %}
+    {% set rename = 'alter table ' ~ m.next.model ~ ' rename to ' ~ m.relation.include(database=false, schema=false) %}
+    {{ return([delete] if start.swapping else [delete, rename]) }}
 {% endmacro %}

@@ -20,7 +20,8 @@ left join pg_catalog.pg_collation on attcollation = pg_collation.oid
 where attrelid = cast('pg_temp._dedup_described' as regclass) and attnum > 0
 order by attnum
     {%- endset %}
-    {% set rows, columns = dbt_dedup._query(description), [] %}
+    {% set rows = dbt_dedup._query(description) %}
+    {% set columns = [] %}
     {% for row in rows %}
         {% do columns.append([row.attname, row.type]) %}
     {% endfor %}
@@ -29,12 +30,19 @@ order by attnum
 {% endmacro %}
 
 
+{# A table that an earlier release made has no replica identity, which it needs once there is a publication. #}
 {% macro postgres__catalog(relation, names) %}
     {% set query -%}
 select
     relname as name,
     case relkind when 'v' then 'view' when 'm' then 'materialized view' else 'table' end as kind,
-    case when relkind = 'v' then pg_get_viewdef(pg_class.oid) end as definition
+    case when relkind = 'v' then pg_get_viewdef(pg_class.oid) end as definition,
+    case
+        when relkind = 'r' and relreplident = 'd'
+            and exists (select 1 from pg_catalog.pg_publication)
+            and not exists (select 1 from pg_catalog.pg_index where indrelid = pg_class.oid and indisprimary)
+        then '{{ dbt_dedup._replica_identity_sql("' || format('%I.%I', nspname, relname) || '") }}'
+    end as unlocking
 from pg_catalog.pg_class
 inner join pg_catalog.pg_namespace on relnamespace = pg_namespace.oid
 where nspname = {{ dbt_dedup._text(dbt_dedup._listed_name(relation, 'schema')) }}
@@ -72,12 +80,18 @@ from pg_catalog.pg_depend
 inner join pg_catalog.pg_rewrite on objid = pg_rewrite.oid
 inner join pg_catalog.pg_class on ev_class = pg_class.oid
 inner join pg_catalog.pg_namespace on relnamespace = pg_namespace.oid
-where refobjid in ({% for role in ['hist', 'live', 'watermark', 'ledger'] %}to_regclass({{ dbt_dedup._text(m.own[role].render()) }}){{ ', ' if not loop.last }}{% endfor %})
+where refobjid in (
+        {%- for role in ['hist', 'live', 'watermark', 'ledger'] %}
+        to_regclass({{ dbt_dedup._text(m.own[role].render()) }}){{ ',' if not loop.last }}
+        {%- endfor %}
+    )
     and pg_class.oid is distinct from to_regclass({{ dbt_dedup._text(m.relation.render()) }})
     {%- endset %}
     {% for row in dbt_dedup._query(query) %}
         {% do adapter.cache_dropped(api.Relation.create(database=m.relation.database, schema=row.nspname, identifier=row.relname)) %}
-        {% do dbt_dedup._progress(m, 'the rebuild drops the view ' ~ row.nspname ~ '.' ~ row.relname ~ ', which reads the old helpers. Build it again.') %}
+        {% do dbt_dedup._progress(m.name,
+            'the rebuild drops the view ' ~ row.nspname ~ '.' ~ row.relname ~ ', which reads the old helpers. Build it again.'
+        ) %}
     {% endfor %}
     {{ return([]) }}
 {% endmacro %}

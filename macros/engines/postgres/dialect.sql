@@ -58,15 +58,21 @@
 
 
 {#
-    Plain equality on the first column can use an index, and so can its test for NULL. A row value of NULLs passes both, but equals itself.
-    The planner expects next to no such rows, and would join them in a loop. It hashes an `in` that is no join, and there a `case` gives both sides one type.
+    The first branch finds keys by plain equality on the first column, and the second by a test for NULL. Both can use
+    an index. A row value whose fields are all NULL would pass both, so the second leaves out what equals itself.
+
+    The planner expects next to no rows in the second branch, and would join them in a loop. So the other columns
+    are looked for with an `in` that is no join, which it hashes. There a `case` gives both sides one type.
 #}
 {% macro postgres__rows_among(m, columns, keys, source) -%}
-    {%- set first, others = columns[0].quoted, dbt_dedup._has_key(columns, 2) -%}
+    {%- set first = columns[0].quoted -%}
+    {%- set others = dbt_dedup._has_key(columns, 2) -%}
     {%- set null_keys = keys ~ ' where _dedup_key_1 is null and (_dedup_key_1 = _dedup_key_1) is null' -%}
-    {%- set sought, listed = [], [] -%}
+    {%- set sought = [] -%}
+    {%- set listed = [] -%}
     {%- for column in columns[1:] -%}
-        {%- set name, key = column.quoted, '_dedup_key_' ~ (loop.index + 1) -%}
+        {%- set name = column.quoted -%}
+        {%- set key = '_dedup_key_' ~ (loop.index + 1) -%}
         {%- do sought.append('array[case when true then ' ~ name ~ ' else (select ' ~ key ~ ' from ' ~ keys ~ ') end], ' ~ name ~ ' is null') -%}
         {%- do listed.append('array[case when false then ' ~ name ~ ' else ' ~ key ~ ' end], ' ~ key ~ ' is null') -%}
     {%- endfor -%}

@@ -6,7 +6,7 @@
 
 {# Ends the driver's own transaction, so that each query of a run sees the newest commits and keeps no lock. #}
 {% macro postgres__open_session() %}
-    {% do dbt_dedup._send(none, ['select 1']) %}
+    {% do dbt_dedup._write(none, [{'kind': 'verbatim', 'sql': ['select 1']}]) %}
 {% endmacro %}
 
 
@@ -17,11 +17,22 @@
 {% endmacro %}
 
 
+{% macro postgres__new_table(relation, query) -%}
+{{ dbt_dedup.default__new_table(relation, query) }};
+{{ dbt_dedup._replica_identity_sql(relation) }}
+{%- endmacro %}
+
+
+{# Under a publication, Postgres refuses to update or delete in a table that has neither a primary key nor this. #}
+{% macro _replica_identity_sql(table) -%}
+alter table {{ table }} replica identity full
+{%- endmacro %}
+
+
 {# The query may read the table that it replaces. #}
 {% macro postgres__replace_table(relation, query) -%}
     {%- set filled = dbt_dedup._beside(relation, '__filled') -%}
-create table {{ filled }} as
-{{ query }};
+{{ dbt_dedup.postgres__new_table(filled, query) }};
 {{ dbt_dedup._drop_sql(relation) }};
 alter table {{ filled }} rename to {{ relation.include(database=false, schema=false) }}
 {%- endmacro %}
@@ -48,15 +59,24 @@ drop table _dedup_incoming
     linear. Where it expects one row, it takes the plan that starts soonest, and only a hash index starts as soon as a scan.
 #}
 {% macro postgres__organize(m, role, is_new) %}
-    {% set table, statements = m.helpers[role], [] %}
-    {% set ids = {'_ids': ('hash' if m.id | length == 1 and dbt_dedup._hashable(m, m.id) else 'btree') ~ ' (' ~ dbt_dedup._names(m.id) ~ ')'} %}
-    {% set kept = {
-        '_keys': dbt_dedup._postgres_key_index(m) ~ ' (' ~ m.key[0].quoted ~ ')',
-        '_stamps': 'btree (' ~ m.ingested_at.quoted ~ ')',
-        '_lost': 'btree (_dedup_lost_at) where _dedup_lost_at is not null',
-    } %}
-    {% for suffix, index in {'hist': ids, 'live': ids, 'kept': kept}.get(role, {}).items() %}
-        {% do statements.append('create index if not exists ' ~ dbt_dedup._beside(table, suffix).include(database=false, schema=false) ~ ' on ' ~ table ~ ' using ' ~ index) %}
+    {% set indexes = {} %}
+    {% if role in ['hist', 'live'] %}
+        {% set method = 'hash' if m.id | length == 1 and dbt_dedup._hashable(m, m.id) else 'btree' %}
+        {% do indexes.update({'_ids': method ~ ' (' ~ dbt_dedup._names(m.id) ~ ')'}) %}
+    {% elif role == 'kept' %}
+        {% do indexes.update({
+            '_keys': dbt_dedup._postgres_key_index(m) ~ ' (' ~ m.key[0].quoted ~ ')',
+            '_stamps': 'btree (' ~ m.ingested_at.quoted ~ ')',
+            '_lost': 'btree (_dedup_lost_at) where _dedup_lost_at is not null',
+        }) %}
+    {% endif %}
+
+    {% set table = m.helpers[role] %}
+    {# dbt's own statement has created the model's table, so that has no replica identity yet. #}
+    {% set statements = [dbt_dedup._replica_identity_sql(table)] if role == 'model' else [] %}
+    {% for suffix, index in indexes.items() %}
+        {% set name = dbt_dedup._beside(table, suffix).include(database=false, schema=false) %}
+        {% do statements.append('create index if not exists ' ~ name ~ ' on ' ~ table ~ ' using ' ~ index) %}
     {% endfor %}
     {{ return(statements + ['analyze ' ~ table]) }}
 {% endmacro %}
@@ -77,7 +97,7 @@ drop table _dedup_incoming
 {% macro postgres__take_lease(name, relation) %}
     {% set lock = dbt_dedup._advisory_lock_key(relation) %}
     {% if not dbt_dedup._query('select cast(pg_try_advisory_lock(' ~ lock ~ ') as integer) as taken')[0].taken %}
-        {% do dbt_dedup._progress({'name': name}, 'waiting for another run of this model to end') %}
+        {% do dbt_dedup._progress(name, 'waiting for another run of this model to end') %}
         {% do dbt_dedup._execute('select pg_advisory_lock(' ~ lock ~ ')') %}
     {% endif %}
 {% endmacro %}

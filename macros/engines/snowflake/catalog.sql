@@ -26,9 +26,9 @@
 
 
 {# A comparison takes the collation of whichever side has one, so the stored loser 'a' would hide the survivor 'A'. #}
-{% macro _snowflake_require_faithful_copies(m) %}
-    {% for column in (m.ranked if m.keeps else m.carried) if column.collation %}
-        {% do dbt_dedup._stop(m,
+{% macro snowflake__check_model(m) %}
+    {% for column in (m.ranked if m.run.store.outlives_raw else m.carried) if column.collation %}
+        {% do dbt_dedup._stop(m.run,
             'the column ' ~ column.name ~ ' has no collation, but DEFAULT_DDL_COLLATION makes a copy of it ' ~ column.collation
             ~ ', so different values could be taken for equal. Nothing was changed. Give the column a collation in the model, or run:'
             ~ ' alter schema ' ~ m.home.without_identifier() ~ " set default_ddl_collation = ''"

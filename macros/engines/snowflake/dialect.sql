@@ -1,7 +1,7 @@
 {#
     Equal numbers hash alike, and so do equal instants with different offsets, inside a VARIANT too.
     Texts that a collation makes equal do not. https://docs.snowflake.com/en/sql-reference/functions/hash
-    DDL commits by itself, so `snowflake__send` makes its own transactions. The objects are listed in the order in which to drop them.
+    DDL commits by itself, so `snowflake__as_requests` makes its own transactions. The objects are listed in the order in which to drop them.
 #}
 {% macro snowflake__traits() %}
     {% set zoned = {'kind': 'zoned', 'wall_type': 'timestamp_ntz'} %}

@@ -32,7 +32,7 @@ as (
         {% if error and (error.code in incurable or 'cannot read from stream' in error.message) %}
             {{ return(false) }}
         {% elif error %}
-            {% do dbt_dedup._stop(m,
+            {% do dbt_dedup._stop(m.run,
                 relation.identifier ~ ' did not refresh, so nothing was published. Snowflake said: ' ~ error.message ~ ' (' ~ error.code ~ ').'
                 ~ ' Mend that and run again. If you drop the dynamic table, the next run creates it anew.'
             ) %}

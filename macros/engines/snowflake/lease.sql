@@ -60,8 +60,8 @@ where holder = {{ dbt_dedup._text(invocation_id) }}
 
 {# A first run that failed before it built anything leaves no lease either. #}
 {% macro snowflake__clean_up_failed_run(relation) %}
-    {% set lease, helpers = dbt_dedup._snowflake_lease(relation), dbt_dedup._helpers(relation) %}
-    {% set kinds = dbt_dedup._look_up([lease] + dbt_dedup._all_relations(helpers.own, helpers.next)[1:]).kinds %}
+    {% set lease = dbt_dedup._snowflake_lease(relation) %}
+    {% set kinds = dbt_dedup._look_up([lease] + dbt_dedup._relations(relation).all[1:]).kinds %}
     {% if lease.identifier in kinds %}
         {% do dbt_dedup._release_lease(relation) %}
         {% if kinds | length == 1 and not dbt_dedup._query('select holder from ' ~ lease ~ ' where holder is not null') %}

@@ -15,14 +15,14 @@
 live_keys as (
     select distinct {% for column in m.key %}{{ column.quoted }} as _dedup_key_{{ loop.index }}{{ ', ' if not loop.last }}{% endfor %}
     from _dedup_raw
-    where {{ dbt_dedup._in_live_tail(m, seam) }}
+    where {{ dbt_dedup._in_live_tail(m, m.seam, seam) }}
 ),
 {%- endif %}
 ranked as (
     select
         {{ carried }},
         {{ stamp }} as _dedup_stamp,
-        {{ dbt_dedup._rank(m) }} as _dedup_rank,
+        {{ m.rank }} as _dedup_rank,
         {{ dbt_dedup._lost_at(m) }} as _lost_at
     from _dedup_raw
     {%- if reaches_history %}
@@ -31,7 +31,7 @@ ranked as (
         {{ 'on' if loop.first else 'and' }} {{ dbt_dedup._same('_dedup_raw.' ~ column.quoted, 'live_keys._dedup_key_' ~ loop.index) }}
         {%- endfor %}
     {%- endif %}
-    where {{ stamp }} is not null{{ ' and ' ~ dbt_dedup._in_live_tail(m, seam) if not reaches_history }}
+    where {{ stamp }} is not null{{ ' and ' ~ dbt_dedup._in_live_tail(m, m.seam, seam) if not reaches_history }}
 ),
 copies as (
     select

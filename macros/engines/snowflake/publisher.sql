@@ -7,7 +7,7 @@
     {# The run has dropped the other leftovers of an abandoned build. #}
     {% set objects = dbt_dedup._engine_objects(m.home) %}
     {% if m.next.live.identifier in start.kinds %}
-        {% do dbt_dedup._send(m, [dbt_dedup._drop_sql(objects.next_seen.relation, 'dynamic table')]) %}
+        {% do dbt_dedup._write(m.run, [{'kind': 'drop', 'target': objects.next_seen.relation, 'type': 'dynamic table'}]) %}
     {% endif %}
     {% set schedule = dbt_dedup._snowflake_schedule_of(m) %}
     {% if not schedule %}
@@ -57,7 +57,7 @@ where entry = 'model'
     {%- endset %}
     {% set reach = dbt_dedup._snowflake_reach_sql(
         m, seam, watermark, horizon,
-        [dbt_dedup._blind_rows_cte(m, {'seam': seam, 'covered_to': watermark}), dbt_dedup._snowflake_bad_rows_cte(m, seam, watermark)],
+        [dbt_dedup._blind_rows_cte(m, m.helpers.ledger, dbt_dedup._frontier(m, watermark, seam)), dbt_dedup._snowflake_bad_rows_cte(m, seam, watermark)],
         ['select stamp from blind_rows', 'select stamp from bad_rows']
     ) %}
     {{ return(dbt_dedup._snowflake_transaction(
@@ -66,16 +66,16 @@ where entry = 'model'
             dbt_dedup._snowflake_leave_if('sqlrowcount = 0', 'a run holds the lease'),
             read_watermark,
             dbt_dedup._snowflake_leave_if('old_stamp is null', 'the ledger is for another rule or seam, or a run was interrupted'),
-            'last_stamp := (select horizon from (\n' ~ ('with ' ~ dbt_dedup._loader_cte(m) ~ '\n' if m.loader else '')
-            ~ 'select ' ~ dbt_dedup._stamp_text(m, dbt_dedup._horizon_sql(m)) ~ ' as horizon\n) as bounds)',
+            'last_stamp := (select horizon from (\n' ~ ('with ' ~ dbt_dedup._loaded_to_cte(m.run.loaded_to) ~ '\n' if m.run.loaded_to else '')
+            ~ 'select ' ~ dbt_dedup._stamp_text(m, dbt_dedup._horizon_sql(m, m.run.loaded_to)) ~ ' as horizon\n) as bounds)',
             "advance := (select newest || '|' || cast(added_rows as varchar) || '|' || added_checksum from (\n" ~ reach ~ '\n) as reach)',
             'if (advance is not null) then\n' ~ [
                 "new_stamp := split_part(advance, '|', 1)",
                 "new_rows := cast(split_part(advance, '|', 2) as integer)",
                 "new_checksum := cast(split_part(advance, '|', 3) as number(38, 0))",
                 'update ' ~ m.helpers.ledger ~ " set covered_to = :new_stamp, covered_rows = covered_rows + :new_rows, checksum = checksum + :new_checksum,"
-                ~ " holder = 'publisher', written_at = " ~ dbt_dedup._signature(m).written_at ~ " where entry = 'model'",
-                dbt_dedup._move_watermark_sql(m, newest, '1 = 1'),
+                ~ " holder = 'publisher', written_at = " ~ m.run.signature.written_at ~ " where entry = 'model'",
+                dbt_dedup._change_sql(dbt_dedup._move_watermark(m, m.helpers.watermark, newest), none),
                 'end if',
             ] | join(';\n'),
         ],
@@ -97,10 +97,10 @@ end if
     its key and seam as well as its id, so only a second copy within one key of the live tail can hide a survivor.
 #}
 {% macro _snowflake_bad_rows_cte(m, seam, watermark) -%}
-    {%- set stamp, in_tail = m.ingested_at.quoted, dbt_dedup._in_live_tail(m, seam) -%}
+    {%- set stamp, in_tail = m.ingested_at.quoted, dbt_dedup._in_live_tail(m, m.seam, seam) -%}
     {%- set identity = (m.id + m.key) | unique(case_sensitive=true, attribute='name') | list -%}
 new_ids as (
-    {{ dbt_dedup._keys_sql(m.id, '_dedup_raw', in_tail ~ ' and ' ~ dbt_dedup._stamped_after(m, watermark)) }}
+    {{ dbt_dedup._keys_sql(m.id, '_dedup_raw', in_tail ~ ' and ' ~ dbt_dedup._frontier(m, watermark, seam).is_beyond) }}
 ),
 copies as (
     select {{ stamp }} as stamp, row_number() over (partition by {{ dbt_dedup._names(identity) }} order by {{ stamp }}) as copy_number

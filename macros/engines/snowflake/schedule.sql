@@ -36,7 +36,7 @@
 
 {# The comment on a dynamic table or a task. A run compares it to see whether that is still the one it wants. #}
 {% macro _snowflake_label(m, purpose, definition) %}
-    {{ return(dbt_dedup._comment_text(m, purpose) ~ ' ' ~ local_md5(dbt_dedup._json(definition))) }}
+    {{ return(dbt_dedup._comment_text(m.relation, purpose) ~ ' ' ~ local_md5(dbt_dedup._json(definition))) }}
 {% endmacro %}
 
 

@@ -14,12 +14,13 @@
 
 {# The rows stamped up to `floor` share one count, so no later watermark may be below it. #}
 {% macro _snowflake_create_seen(m, schedule, seam, floor) %}
+    {% set frontier = dbt_dedup._frontier(m, floor, none) %}
     {% set query -%}
 {{ m.with_raw }},
 stamps as (
-    select 'recent' as part, {{ m.ingested_at.quoted }} as stamp from _dedup_raw where {{ dbt_dedup._stamped_after(m, floor) }}
+    select 'recent' as part, {{ m.ingested_at.quoted }} as stamp from _dedup_raw where {{ frontier.is_beyond }}
     union all
-    select 'earlier', null from _dedup_raw where {{ dbt_dedup._stamped_by(m, floor) }}
+    select 'earlier', null from _dedup_raw where {{ frontier.covers }}
     union all
     select 'losers', null from {{ m.helpers.live }}
 )
@@ -46,20 +47,21 @@ group by part, stamp
     stops, null_stops    the count of the stops up to `horizon`, and of the NULL ones among them
 #}
 {% macro _snowflake_reach_sql(m, seam, watermark, horizon, ctes=[], further_stops=[]) -%}
+    {%- set frontier = dbt_dedup._frontier(m, watermark, seam) -%}
 {{ m.with_raw }},
 {%- for cte in ctes %}
 {{ cte }},
 {%- endfor %}
 uncovered as (
-    select {{ m.ingested_at.quoted }} as stamp, case when {{ dbt_dedup._in_live_tail(m, seam) }} then {{ dbt_dedup._row_hashes(m).sql }} else 0 end as row_hash
+    select {{ m.ingested_at.quoted }} as stamp, case when {{ frontier.in_tail }} then {{ m.run.hash.sql }} else 0 end as row_hash
     from _dedup_raw
-    where {{ dbt_dedup._stamped_after(m, watermark) }}
+    where {{ frontier.is_beyond }}
 ),
 tallies as (
     select stamp, 1 as surplus from uncovered
     union all
     select null, settled_rows from (
-{{ dbt_dedup._settled_rows_sql(m, watermark) }}
+{{ dbt_dedup._settled_rows_sql(m, frontier) }}
     ) as old_total
     union all
     select case when stamp > {{ dbt_dedup._stamp(m, watermark) }} then stamp end, -row_count

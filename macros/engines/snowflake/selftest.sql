@@ -25,14 +25,15 @@
         ('missing', 'delete from ' ~ table),
     ] %}
     {% for state, damage in damages %}
-        {% do dbt_dedup._send(none, [damage]) %}
+        {% do dbt_dedup._write(none, [{'kind': 'verbatim', 'sql': [damage]}]) %}
         {% set faults = [] %}
         {% for output in ['*', 'count(*)'] %}
             {% do faults.append(dbt_dedup._snowflake_must_fail('select ' ~ output ~ ' from ' ~ m.relation, 'the watermark of')) %}
         {% endfor %}
         {% do checks.append({'name': 'a query fails while the watermark is ' ~ state, 'fault': faults[0] or faults[1]}) %}
     {% endfor %}
-    {% set write = dbt_dedup._record_sql(dict(m, holder='overtaken'), {}) %}
+    {% set fence = dbt_dedup._fence_sql(m.name, m.own.ledger, 'overtaken') %}
+    {% set write = dbt_dedup._change_sql(dbt_dedup._record(m.run, m.own.ledger, {}), fence) %}
     {{ return(checks + [{'name': 'a run that was overtaken cannot write', 'fault': dbt_dedup._snowflake_must_fail(write, 'another run has taken over')}]) }}
 {% endmacro %}
 

@@ -1,21 +1,36 @@
 {#
-    Each stretch of DML is one script and one transaction, and so is each other statement. For a model it
-    starts by renewing the lease, which locks that table until the commit, so no one can take it in between.
-    If `m` has an `on_stop`, an error is caught so that it reaches that.
+    All the statements go in one script. In it, each stretch of those that change rows is one transaction, and DDL
+    commits by itself. For a model, the script and each transaction start by renewing the lease.
+    That locks the lease's table until the commit, so no one can take it in between.
 #}
-{% macro snowflake__send(m, statements) %}
-    {% do dbt_dedup._snowflake_require_faithful_copies(m) if m %}
-    {% set scripts = [] %}
+{% macro snowflake__as_requests(m, statements) %}
+    {% set renewal = [dbt_dedup._snowflake_renewal(m), 'if (sqlrowcount = 0) then\n    raise lease_lost;\nend if'] if m else [] %}
+    {% set steps = renewal + [] %}
     {% for statement in statements %}
-        {% set is_dml = statement.startswith(('insert', 'update', 'delete', 'merge')) %}
-        {% do scripts.append({'is_dml': is_dml, 'steps': []}) if not (is_dml and scripts and scripts[-1].is_dml) %}
-        {% do scripts[-1].steps.append(statement) %}
+        {% set was_changing_rows = loop.first or statements[loop.index0 - 1].changes_rows %}
+        {% if statement.changes_rows and not was_changing_rows %}
+            {% do steps.extend(['begin transaction'] + renewal) %}
+        {% elif was_changing_rows and not statement.changes_rows %}
+            {% do steps.append('commit') %}
+        {% endif %}
+        {% do steps.append(statement.sql) %}
     {% endfor %}
-    {% for script in scripts %}
-        {% set request = dbt_dedup._snowflake_leased_sql(m, script.steps) if m else dbt_dedup._snowflake_transaction(script.steps) %}
-        {% if m and m.get('on_stop') %}
+    {% if not m %}
+        {{ return([dbt_dedup._snowflake_transaction(steps)]) }}
+    {% endif %}
+
+    {% set lost = 'dbt_dedup: ' ~ m.name ~ ': this run lost its lease, which expired or was broken, and has stopped.'
+        ~ ' Run the model again. If one of its steps is slow, raise the var dedup_lease.' %}
+    {{ return([dbt_dedup._snowflake_transaction(steps, ['    lease_lost exception (-20001, ' ~ dbt_dedup._text(lost) ~ ');'])]) }}
+{% endmacro %}
+
+
+{# If the run has an `on_stop`, an error is caught so that it reaches that. #}
+{% macro snowflake__send(m, statements) %}
+    {% for request in statements %}
+        {% if m and m.run.on_stop %}
             {% set error = dbt_dedup._snowflake_attempt([request]) %}
-            {% do dbt_dedup._stop(m, 'Snowflake said: ' ~ error.message) if error %}
+            {% do dbt_dedup._stop(m.run, 'Snowflake said: ' ~ error.message) if error %}
         {% else %}
             {% do dbt_dedup._execute(request) %}
         {% endif %}
@@ -23,18 +38,8 @@
 {% endmacro %}
 
 
-{% macro _snowflake_leased_sql(m, steps) %}
-    {% set lost = 'dbt_dedup: ' ~ m.name ~ ': this run lost its lease, which expired or was broken, and has stopped.'
-        ~ ' Run the model again. If one of its steps is slow, raise the var dedup_lease.' %}
-    {{ return(dbt_dedup._snowflake_transaction(
-        [dbt_dedup._snowflake_renewal(m), 'if (sqlrowcount = 0) then\n    raise lease_lost;\nend if'] + steps,
-        ['    lease_lost exception (-20001, ' ~ dbt_dedup._text(lost) ~ ');']
-    )) }}
-{% endmacro %}
-
-
 {% macro _snowflake_define(m, statements) %}
-    {% do dbt_dedup._send(m, dbt_dedup._fenced_ddl_sql(m, statements)) %}
+    {% do dbt_dedup._write(m.run, [{'kind': 'define', 'sql': statements}]) %}
 {% endmacro %}
 
 

@@ -25,13 +25,13 @@ when not matched and _dedup_is_null is null then insert values ({{ names | join(
 
 
 {% macro trino__fill_stage(m, query) %}
-    {{ return(dbt_dedup._fenced_ddl_sql(m, [dbt_dedup._drop_sql(m.helpers.stage)]) + ['create table ' ~ m.helpers.stage ~ ' as\n' ~ query]) }}
+    {{ return(dbt_dedup._fenced_ddl_sql(m, [dbt_dedup._drop_sql(m.helpers.stage)]) + [adapter.dispatch('new_table', 'dbt_dedup')(m.helpers.stage, query)]) }}
 {% endmacro %}
 
 
 {# The config comes from the graph, since dedup_repair creates the view too. #}
 {% macro trino__create_view(relation, query, shape) -%}
-    {%- set nodes = dbt_dedup._nodes_beside(relation).get(relation.identifier | lower, []) | selectattr('resource_type', 'equalto', 'model') | list -%}
+    {%- set nodes = dbt_dedup._nodes_at(relation) | selectattr('resource_type', 'equalto', 'model') | list -%}
     {%- set security = (nodes[0].config.get('view_security') if nodes else none) or 'definer' -%}
     {%- do dbt_dedup._require_choice(security, ['definer', 'invoker'], relation.identifier ~ ": the config 'view_security'") -%}
 create or replace view {{ relation }} security {{ security }} as

@@ -12,14 +12,14 @@ from {{ snapshots }}
 where committed_at > all (select committed_at from {{ snapshots }} where operation = 'replace')
     {%- endset %}
     {% if retention and dbt_dedup._query(query)[0].writes >= 12 %}
-        {% set helpers = dbt_dedup._all_relations(m.own, m.next)[1:] %}
+        {% set helpers = m.run.relations.all[1:] %}
         {% set kinds, age = dbt_dedup._look_up(helpers).kinds, "(retention_threshold => '" ~ retention ~ "')" %}
-        {% for helper in helpers if helper not in dbt_dedup._spare_relations(m.next) and kinds.get(helper.identifier) == 'table' %}
+        {% for helper in helpers if helper not in m.run.relations.spare and kinds.get(helper.identifier) == 'table' %}
             {% for procedure in ['optimize', 'expire_snapshots' ~ age, 'remove_orphan_files' ~ age] %}
-                {% do dbt_dedup._send(m, ['alter table ' ~ helper ~ ' execute ' ~ procedure]) %}
+                {% do dbt_dedup._write(m.run, [{'kind': 'verbatim', 'sql': ['alter table ' ~ helper ~ ' execute ' ~ procedure]}]) %}
             {% endfor %}
         {% endfor %}
-        {% do dbt_dedup._progress(m, 'compacted its helpers, and removed their snapshots older than ' ~ retention) %}
+        {% do dbt_dedup._progress(m.name, 'compacted its helpers, and removed their snapshots older than ' ~ retention) %}
     {% endif %}
 {% endmacro %}
 

@@ -1,0 +1,43 @@
+{#
+    The two ways in which an engine's `replace_rows` can put the query `winners` in the place of the rows of
+    `m.helpers.model` whose `m.key` is in the table `keys`. All those meet `scope`, and have the columns `m.shown`.
+#}
+
+{# This one is for a transaction only, since readers must not come between the two statements. #}
+{% macro _delete_and_insert_sql(m, keys, scope, winners) %}
+    {% set is_listed = 'exists (select 1 from ' ~ keys ~ ' where ' ~ dbt_dedup._has_key(m.key) ~ ')' %}
+    {% set delete = {'kind': 'delete', 'target': m.helpers.model, 'where': scope ~ '\n    and ' ~ is_listed} %}
+    {% set insert = {'kind': 'insert', 'target': m.helpers.model, 'rows': winners, 'columns': m.shown, 'sorted_by': m.sorted_by} %}
+    {{ return([dbt_dedup._change_sql(delete, m.fence), dbt_dedup._change_sql(insert, m.fence)]) }}
+{% endmacro %}
+
+
+{#
+    A key deletes its rows, and a winner is inserted.
+    The winner's NULL in `_dedup_is_null` keeps it from matching, in a join that can still be hashed.
+#}
+{% macro _merge_sql(m, keys, scope, winners) -%}
+merge into {{ m.helpers.model }}
+using (
+    select * from (
+        select
+            {%- for column in m.key %}
+            {{ column.quoted }} as _dedup_key_{{ loop.index }},
+            {%- endfor %}
+            {%- for column in m.shown %}
+            {{ column.quoted }} as _dedup_match_{{ loop.index }},
+            {%- endfor %}
+            cast(null as {{ m.engine.flag_type }}) as _dedup_is_null
+        from (
+{{ winners }}
+        ) as _dedup_winners
+        union all
+        select _dedup_keys.*, {{ 'null, ' * m.shown | length }}_dedup_key_1 is null from {{ keys }} as _dedup_keys
+    ) as _dedup_both
+    where ({{ m.fence }}) = 0
+) as _dedup_changes
+on {{ dbt_dedup._has_key(m.key) }} and ({{ m.key[0].quoted }} is null) = _dedup_is_null and {{ scope }}
+when matched then delete
+when not matched and _dedup_is_null is null then insert ({{ dbt_dedup._names(m.shown) }})
+    values ({% for column in m.shown %}_dedup_match_{{ loop.index }}{{ ', ' if not loop.last }}{% endfor %})
+{%- endmacro %}
