@@ -1,4 +1,4 @@
-"""The first release itself, from git, builds models and is cut short. Today's code goes on from there."""
+"""The first release itself builds models and is cut short. Today's code goes on from there."""
 
 import re
 from collections import Counter
@@ -10,9 +10,8 @@ from dbt_common.exceptions import DbtRuntimeError
 
 from harness.orders import ENGINES, KEEP_FIRST, KEEP_LATEST, SEAM_IN_KEY, day, model_sql
 from harness.project import ROOT
-from suite.formats.releases import unpack
+from suite.formats.releases import FIRST, unpack
 
-RELEASE = "e9ed9e4"
 HISTORY, PUBLICATION = r"insert into \S+_dup_hist", r"delete from \S+_dedup_covered_to"
 # Each model's settings, and which of its statements never runs: a pattern, and how many pass before it.
 CUT_SHORT = {
@@ -26,7 +25,7 @@ CUT_SHORT = {
 
 @pytest.fixture(scope="session")
 def first_release(tmp_path_factory):
-    folder = unpack(RELEASE, tmp_path_factory.mktemp("first_release"))
+    folder = unpack(FIRST, tmp_path_factory.mktemp("first_release"))
     # It clustered its loser sets in a form that the emulator refuses. That has no bearing on what they hold.
     relations = folder / "macros" / "engines" / "snowflake" / "relations.sql"
     relations.write_text(relations.read_text().replace("{{ dbt_dedup._snowflake_clustering(m) }}\n", ""))

@@ -4,10 +4,9 @@ import pytest
 
 from harness.orders import day, model_sql
 from harness.project import ROOT
-from suite.formats.releases import unpack
+from suite.formats.releases import COARSE_HASHES, unpack
 
 pytestmark = pytest.mark.engines("duckdb", "postgres", "trino")
-COARSE_RELEASE = "42f8aa2"
 # A type, and two values of it that hash alike. Each engine's first is a number that falls.
 ALIKE = {
     "duckdb": [
@@ -56,7 +55,7 @@ def test_a_table_takes_in_each_edit_and_reconciles_sees_it_before(project, engin
 
 def test_an_upgrade_mends_what_was_missed_and_reports_only_what_is_new(project, engine, tmp_path):
     create_raw(engine)
-    project.install(unpack(COARSE_RELEASE, tmp_path))
+    project.install(unpack(COARSE_HASHES, tmp_path))
     names = {"shown": "dedup_view", "copied": "dedup_table"}
     for name, kind in names.items():
         add_model(project, name, kind, count_rows=0)
