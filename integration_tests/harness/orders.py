@@ -6,6 +6,7 @@ from collections import Counter
 from harness import oracle
 
 ENGINES = ("duckdb", "postgres", "snowflake")
+NO_TRANSACTIONS = "duckdb without transactions"  # a name for `pytest.mark.engines`
 COLUMNS = {
     "_id": "bigint",
     "k": "integer",

@@ -18,7 +18,7 @@ from pathlib import Path
 import pytest
 
 from harness.engines.base import Unavailable
-from harness.orders import ENGINES, Orders
+from harness.orders import ENGINES, NO_TRANSACTIONS, Orders
 from harness.project import Project
 from harness.speed import cheaper_dbt
 
@@ -34,7 +34,8 @@ def wants_trino(config):
 
 
 def engine_of(item):
-    return item.callspec.params.get("engine_name") if hasattr(item, "callspec") else None
+    name = item.callspec.params.get("engine_name") if hasattr(item, "callspec") else None
+    return "duckdb" if name == NO_TRANSACTIONS else name
 
 
 def pytest_generate_tests(metafunc):
@@ -88,7 +89,11 @@ def fresh_project(request, tmp_path_factory):
 
 @pytest.fixture
 def project(fresh_project, engine_name):
-    project = fresh_project(engine_name)
+    if engine_name == NO_TRANSACTIONS:
+        project = fresh_project("duckdb")
+        project.connect_with(disable_transactions=True)
+    else:
+        project = fresh_project(engine_name)
     yield project
     if hasattr(project.engine, "audit"):
         project.engine.audit()

@@ -3,10 +3,9 @@
 import pytest
 
 from harness.orders import ENGINES, SELECT_ALL, day, model_sql
-from suite.retention.support import KEEP, MIRROR, ago
+from suite.retention.support import INCREMENTAL, KEEP, MIRROR, ago
 
 RAW = "{{ source('raw', 'orders_raw') }}"
-INCREMENTAL = "{{ config(materialized='incremental', unique_key='k') }}" + SELECT_ALL
 
 
 def test_a_run_that_could_not_show_them_refuses(kept, engine):
