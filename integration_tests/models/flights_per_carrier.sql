@@ -1,7 +1,7 @@
 {{ config(
     materialized='incremental',
     unique_key='carrier',
-    post_hook='delete from {{ this }} where _dedup_deleted'
+    post_hook='{{ dbt_dedup.drop_deleted() }}'
 ) }}
 
 select

@@ -15,7 +15,7 @@ PARENT = f"ref('{MODELS[VIEW]}')"
 MARTS = {
     "on_changes": f"""
         {{{{ config(materialized='incremental', unique_key='order_id',
-                    post_hook='delete from {{{{ this }}}} where _dedup_deleted') }}}}
+                    post_hook='{{{{ dbt_dedup.drop_deleted() }}}}') }}}}
         {{{{ dbt_dedup.changes({PARENT}, since=this) }}}}
     """,
     "on_filter": f"""

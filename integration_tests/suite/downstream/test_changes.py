@@ -9,7 +9,7 @@ from harness.orders import COLUMNS, KEEP_LATEST, day
 
 TOMBSTONES = {**KEEP_LATEST, "deleted_when": "op = 'd'"}
 CHANGES = "{{ dbt_dedup.changes(ref('orders'), since=this) }}"
-HOOK = "delete from {{ this }} where _dedup_deleted"
+HOOK = "{{ dbt_dedup.drop_deleted() }}"
 CONFIG = f"{{{{ config(materialized='incremental', unique_key='k', post_hook='{HOOK}') }}}}\n"
 HISTORY = "{{ config(materialized='table') }}{{ dbt_dedup.history(ref('orders')) }}"
 

@@ -36,7 +36,7 @@ def test_no_relation_has_the_key_afterwards(orders, engine, materialized):
 
 def test_a_mart_drops_a_forgotten_key_and_mistakes_are_named(kept, engine):
     project = kept.project
-    hook = "post_hook='delete from {{ this }} where _dedup_deleted'"
+    hook = "post_hook='{{ dbt_dedup.drop_deleted() }}'"
     project.model(
         "mart",
         f"{{{{ config(materialized='incremental', unique_key='k', {hook}) }}}}"

@@ -37,7 +37,7 @@ SECOND = [(7, "B@X", 1, 16, "u", 10), (8, "C@x", 1, 17, "d", 10), (9, None, 1, 1
 MART = """
 {{ config(materialized='incremental', unique_key='plan',
           incremental_strategy='delete+insert' if target.type == 'trino' else none,
-          post_hook='delete from {{ this }} where _dedup_deleted') }}
+          post_hook='{{ dbt_dedup.drop_deleted() }}') }}
 {{ dbt_dedup.changes(ref('people'), since=this, by='plan') }}
 """
 

@@ -180,7 +180,7 @@ def test_the_reads(shop):
 def test_a_mart_follows_a_table_that_outlives_raw(shop):
     settings = {**KEEP_LATEST, "deleted_when": "op = 'd'", "retention": "1 day", "on_purge": "keep"}
     shop.model("as_table", model_sql(settings, "dedup_table"))
-    hook = "delete from {{ this }} where _dedup_deleted"
+    hook = "{{ dbt_dedup.drop_deleted() }}"
     config = f"materialized='incremental', unique_key='_id', post_hook='{hook}'"
     shop.model("mart", f"{{{{ config({config}) }}}}{{{{ dbt_dedup.changes(ref('as_view'), this, '_id') }}}}")
     shop.model("versions", "{{ dbt_dedup.history(ref('as_table')) }}")
