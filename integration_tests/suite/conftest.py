@@ -4,16 +4,14 @@
 `--engine NAME` keeps to some of them. An engine that is not installed is skipped with the
 reason, except under `--require-engines`.
 
-The tests that on_demand.txt lists run only under `--all` or `--engine`.
+Only the quick tests run by default. `--slow` adds those of CI, and `--all` or `--engine` the rest.
 Trino is slow, so only `--engine trino` runs there the tests that are written for every
 engine with materializations.
 """
 
 import importlib
-import re
 from contextlib import ExitStack
 from functools import partial
-from pathlib import Path
 
 import pytest
 
@@ -21,11 +19,13 @@ from harness.engines.base import Unavailable
 from harness.orders import ENGINES, NO_TRANSACTIONS, Orders
 from harness.project import Project
 from harness.speed import cheaper_dbt
+from suite.tiers import Tier, engine_of, tier_of
 
 
 def pytest_addoption(parser):
     parser.addoption("--engine", action="append", help="run only the tests of this engine")
-    parser.addoption("--all", action="store_true", help="also run the tests in on_demand.txt")
+    parser.addoption("--slow", action="store_true", help="also run the slow tests, as CI does")
+    parser.addoption("--all", action="store_true", help="also run the slow tests and those on demand")
     parser.addoption("--require-engines", action="store_true", help="fail if an engine is not installed")
 
 
@@ -33,9 +33,12 @@ def wants_trino(config):
     return "trino" in (config.getoption("--engine") or [])
 
 
-def engine_of(item):
-    name = item.callspec.params.get("engine_name") if hasattr(item, "callspec") else None
-    return "duckdb" if name == NO_TRANSACTIONS else name
+def is_selected(case, config):
+    if engines := config.getoption("--engine"):
+        return engine_of(case) in engines
+    if config.getoption("--all"):
+        return True
+    return tier_of(case) <= (Tier.SLOW if config.getoption("--slow") else Tier.QUICK)
 
 
 def pytest_generate_tests(metafunc):
@@ -49,13 +52,8 @@ def pytest_generate_tests(metafunc):
 
 @pytest.hookimpl(trylast=True)
 def pytest_collection_modifyitems(config, items):
-    if wanted := config.getoption("--engine"):
-        items[:] = [item for item in items if engine_of(item) in wanted]
-    elif not config.getoption("--all"):
-        lines = Path(__file__).with_name("on_demand.txt").read_text().splitlines()
-        listed = re.compile("|".join(line for line in lines if line and not line.startswith("#")))
-        config.hook.pytest_deselected(items=[item for item in items if listed.search(item.nodeid)])
-        items[:] = [item for item in items if not listed.search(item.nodeid)]
+    config.hook.pytest_deselected(items=[item for item in items if not is_selected(item, config)])
+    items[:] = [item for item in items if is_selected(item, config)]
     # One worker takes all of Trino's tests, so that only one server starts. Two groups would make a third.
     group = pytest.mark.xdist_group("trino")
     for item in (item for item in items if engine_of(item) == "trino"):
@@ -64,6 +62,11 @@ def pytest_collection_modifyitems(config, items):
 
 def with_one_group(iter_markers, group, name=None):
     return iter([group]) if name == group.name else iter_markers(name)
+
+
+def pytest_terminal_summary(terminalreporter, config):
+    if not any(map(config.getoption, ["--slow", "--all", "--engine"])):
+        terminalreporter.write_line("Only quick tests were selected. --slow adds CI's, and --all the rest.")
 
 
 @pytest.fixture(scope="session")

@@ -6,7 +6,7 @@ from harness.orders import day, model_sql
 from harness.project import ROOT
 from suite.formats.releases import COARSE_HASHES, unpack
 
-pytestmark = pytest.mark.engines("duckdb", "postgres", "trino")
+pytestmark = [pytest.mark.engines("duckdb", "postgres", "trino"), pytest.mark.on_demand("trino")]
 # A type, and two values of it that hash alike. Each engine's first is a number that falls.
 ALIKE = {
     "duckdb": [

@@ -7,7 +7,7 @@ import pytest
 
 from suite.macros.support import ENGINES, Batch, bag, call, expand_sources
 
-pytestmark = pytest.mark.engines(*ENGINES)
+pytestmark = [pytest.mark.engines(*ENGINES), pytest.mark.on_demand("spark")]
 
 COLUMNS = {"_id": "integer", "k": "integer"}
 A = [(1, 1), (2, 1), (3, None)]

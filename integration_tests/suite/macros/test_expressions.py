@@ -8,7 +8,7 @@ import pytest
 
 from suite.macros.support import Batch, call, one_build, time_zone
 
-pytestmark = one_build("macro_expressions")
+pytestmark = [*one_build("macro_expressions"), pytest.mark.on_demand("snowflake", "spark")]
 
 PAIRS = [("a-b", "c"), ("a", "b-c"), (None, ""), ("", None), (None, None), ("null", "null")]
 PAIRS += [('a","b', "c"), ("a", 'b","c'), ('"', ""), ("", '"'), ("größe", "🙂")]

@@ -15,7 +15,7 @@ from harness import versions
 from harness.project import ROOT, ProjectFiles
 from suite.macros.support import call, expand_sources
 
-pytestmark = pytest.mark.xdist_group("macro_parsed_only")
+pytestmark = [pytest.mark.xdist_group("macro_parsed_only"), pytest.mark.slow]
 
 TARGETS = {
     "bigquery": {"method": "oauth-secrets", "token": "unused", "project": "shop"},

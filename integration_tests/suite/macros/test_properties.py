@@ -10,7 +10,7 @@ import pytest
 from suite.macros import oracle
 from suite.macros.support import Batch, bag, call, one_build
 
-pytestmark = one_build("macro_properties")
+pytestmark = [*one_build("macro_properties"), pytest.mark.on_demand("snowflake", "spark")]
 
 NAN = float("nan")
 # Text that a careless encoding confuses, and the same letter composed and decomposed.

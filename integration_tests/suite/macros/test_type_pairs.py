@@ -16,7 +16,7 @@ import pytest
 
 from suite.macros.support import ENGINES, Batch, one_build
 
-pytestmark = one_build("macro_type_pairs", *ENGINES, "trino")
+pytestmark = [*one_build("macro_type_pairs", *ENGINES, "trino"), pytest.mark.on_demand("spark", "trino")]
 
 DAY = dt.datetime(2024, 1, 10)
 EDGE = 2**53

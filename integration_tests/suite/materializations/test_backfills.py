@@ -4,6 +4,7 @@ import pytest
 
 from harness.orders import ENGINES, KEEP_FIRST, KEEP_LATEST, SEAM_IN_KEY, day
 
+pytestmark = pytest.mark.on_demand("snowflake")
 everywhere = pytest.mark.engines(*ENGINES)
 
 

@@ -4,6 +4,7 @@ import pytest
 
 from harness.orders import COLUMNS, ENGINES, KEEP_FIRST, KEEP_LATEST, SELECT_ALL, day, model_sql
 
+pytestmark = pytest.mark.on_demand("snowflake")
 everywhere = pytest.mark.engines(*ENGINES)
 BOTH = ["dedup_view", "dedup_table"]
 ROWS = [(1, 1, 1), (1, 2, 2), (2, 9, 9), (2, 10, 10)]

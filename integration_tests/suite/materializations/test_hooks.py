@@ -4,6 +4,7 @@ import pytest
 
 from harness.orders import ENGINES, KEEP_LATEST, SELECT_ALL, model_sql
 
+pytestmark = pytest.mark.on_demand("snowflake")
 INCREMENTAL = "{{ config(materialized='incremental') }}select 1 as a"
 
 

@@ -4,7 +4,7 @@ import pytest
 
 from harness.orders import ENGINES, KEEP_FIRST, KEEP_LATEST, day, model_sql
 
-pytestmark = pytest.mark.engines(*ENGINES)
+pytestmark = [pytest.mark.engines(*ENGINES), pytest.mark.on_demand("snowflake")]
 
 
 def test_bad_identities_publish_nothing(orders, project, engine):

@@ -6,6 +6,7 @@ import pytest
 
 from harness.orders import day, model_sql
 
+pytestmark = pytest.mark.on_demand("snowflake")
 BOTH = ("dedup_view", "dedup_table")
 # A type, two spellings of one key, and another key.
 TYPES = {

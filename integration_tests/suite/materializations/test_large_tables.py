@@ -9,6 +9,7 @@ from dbt_common.exceptions import DbtRuntimeError
 
 from harness.orders import ENGINES, KEEP_FIRST, KEEP_LATEST, SEAM_IN_KEY, day
 
+pytestmark = pytest.mark.on_demand("snowflake")
 everywhere = pytest.mark.engines(*ENGINES)
 LARGE = {"count_rows": 0, "scrub_rows": 1}
 # Keys 1 to 4 are frozen with two rows each, on the day of their number. Ids 9 to 11 are in the tail.

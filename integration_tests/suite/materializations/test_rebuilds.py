@@ -4,6 +4,7 @@ import pytest
 
 from harness.orders import ENGINES, KEEP_FIRST, KEEP_LATEST, SELECT_ALL, day, model_sql
 
+pytestmark = pytest.mark.on_demand("snowflake")
 everywhere = pytest.mark.engines(*ENGINES)
 HELPERS = ["dup_hist", "dup_live", "dedup_covered_to", "dedup_ledger"]
 ROWS = [(1, 1, 1, 2), (1, 2, 2, 1), (None, 2, 2), (None, 3, 3), (2, 9, 9), (2, 10, 10, 0, "d")]

@@ -4,6 +4,7 @@ import pytest
 
 from harness.orders import ENGINES, KEEP_FIRST, KEEP_LATEST, SELECT_ALL, day, model_sql
 
+pytestmark = pytest.mark.on_demand("snowflake")
 BEFORE_CONNECTING = [
     ({"order": "k"}, ["unknown setting 'order'", "Did you mean 'order_by'?"]),
     ({"key": None}, ["'key' is required"]),

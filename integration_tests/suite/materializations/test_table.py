@@ -51,6 +51,7 @@ def test_it_keeps_the_physical_order_of_raw(orders, project, engine):
 
 
 @pytest.mark.engines(*ENGINES)
+@pytest.mark.on_demand("snowflake")
 def test_it_needs_no_id(orders, project, engine):
     sql = "select k, version, _ingested_at from {{ source('raw', 'orders_raw') }}"
     project.model("x", model_sql({"key": "k", "order_by": "version desc"}, "dedup_table", sql))

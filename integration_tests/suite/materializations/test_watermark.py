@@ -6,6 +6,7 @@ import pytest
 
 from harness.orders import ENGINES, KEEP_FIRST, KEEP_LATEST, day, model_sql
 
+pytestmark = pytest.mark.on_demand("snowflake")
 everywhere = pytest.mark.engines(*ENGINES)
 UTC = dt.timezone.utc
 

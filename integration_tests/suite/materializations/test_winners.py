@@ -6,7 +6,7 @@ import pytest
 
 from harness.orders import ENGINES, KEEP_FIRST, KEEP_LATEST, SEAM_IN_KEY, day, model_sql
 
-pytestmark = pytest.mark.engines(*ENGINES)
+pytestmark = [pytest.mark.engines(*ENGINES), pytest.mark.on_demand("snowflake")]
 BOTH = ["dedup_view", "dedup_table"]
 
 

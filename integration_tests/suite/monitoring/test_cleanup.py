@@ -17,6 +17,7 @@ def clean_up(project, arguments="{}"):
 
 
 @pytest.mark.engines(*ENGINES)
+@pytest.mark.on_demand("snowflake")
 def test_it_lists_then_drops_and_keeps_every_table_of_rows(orders, project, engine):
     is_snowflake = engine.name == "snowflake"
     schedule = {"target_lag": "8 days", "snowflake_warehouse": engine.warehouse} if is_snowflake else {}

@@ -141,6 +141,7 @@ def test_a_missing_part_is_a_failing_row_and_no_error(fleet, engine):
 
 
 @pytest.mark.engines(*ENGINES)
+@pytest.mark.on_demand("snowflake")
 def test_reconciles_counts_copies_and_lets_tied_rows_stand_in(fleet, engine):
     """Includes dbt-audit-helper 13: a comparison of sets misses a row that is shown twice."""
     columns = {**COLUMNS, "payload": "json"}

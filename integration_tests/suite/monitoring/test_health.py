@@ -30,6 +30,7 @@ def report(engine, checks):
 
 
 @pytest.mark.engines(*ENGINES)
+@pytest.mark.on_demand("snowflake")
 def test_the_report_has_a_row_per_model_and_check(fleet, engine):
     settings = {"checks": list(TESTS), "max_lag": "2 hours", "after": ["last"]}
     fleet.project.configure(vars={"dedup_monitoring": True, "dedup_health": settings, "lag": "1 hour"})

@@ -27,6 +27,7 @@ def verdicts(lines):
 
 
 @pytest.mark.engines(*ENGINES)
+@pytest.mark.on_demand("snowflake")
 def test_status_and_explain(fleet, engine):
     hostile = "o'b\\'; {{ 1 }} --"
     rows = [*ROWS, row(9, 4, 9, 9.5, hostile), row(10, 4, 9, 9.5, hostile), row(11, None, 9, 9, "d")]

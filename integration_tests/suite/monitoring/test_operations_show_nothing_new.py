@@ -13,6 +13,7 @@ OPERATIONS = {"dedup_repair": "{model: orders}", "dedup_forget": "{model: orders
 
 @pytest.mark.engines("duckdb", "trino")
 @pytest.mark.parametrize("operation", OPERATIONS)
+@pytest.mark.on_demand("trino")
 def test_an_operation_does_not_show_a_column_that_the_contract_refused(orders, project, engine, operation):
     project.write("macros/traits.sql", WITHOUT_ONE_SNAPSHOT)
     project.configure(dispatch=[{"macro_namespace": "dbt_dedup", "search_order": ["shop", "dbt_dedup"]}])

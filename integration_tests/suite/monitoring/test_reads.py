@@ -29,6 +29,7 @@ def at_many_times(name, times):
 
 
 @pytest.mark.engines(*ENGINES)
+@pytest.mark.on_demand("snowflake")
 def test_earlier_watermarks_and_an_incremental_reader(fleet, engine):
     times = {"'2024-01-09 02:00:00+03:00'": day(8.99), "cast('2099-01-01' as date)": day(14)}
     if engine.name == "duckdb":
@@ -64,6 +65,7 @@ def test_earlier_watermarks_and_an_incremental_reader(fleet, engine):
 
 
 @pytest.mark.engines(*ENGINES)
+@pytest.mark.on_demand("snowflake")
 def test_a_time_without_a_zone_is_in_the_models_zone(fleet, engine):
     """Row 2 replaces row 1 at midnight UTC, which is 09:00 in Tokyo."""
     rows = [(*values[:5], f"{values[5]}+00:00") for values in ROWS[:2]]

@@ -15,6 +15,7 @@ def repair(fleet, model, **arguments):
 
 
 @pytest.mark.engines(*ENGINES)
+@pytest.mark.on_demand("snowflake")
 def test_a_repair_takes_in_a_backfill_that_a_run_will_not(fleet):
     fleet.add("held", {**KEEP_LATEST, "on_backfill": "hold"})
     fleet.add("stopped", {**KEEP_LATEST, "on_backfill": "error"}, "dedup_table")

@@ -35,6 +35,7 @@ def damage(project, file, old, new):
 
 
 @pytest.mark.engines("duckdb", "postgres", "snowflake", "trino")
+@pytest.mark.on_demand("trino")
 def test_it_passes_and_leaves_nothing(project, engine):
     project.configure(vars={"dedup_defaults": {"id": "another", "on_backfill": "error"}})
     outcome = selftest(project)
@@ -106,6 +107,7 @@ def test_it_refuses_names_that_it_did_not_make_and_bad_arguments(project, engine
     ],
     ids=["checks fail", "a write fails"],
 )
+@pytest.mark.slow
 def test_it_fails_where_snowflake_is_not_as_assumed(project, engine, broken, failures):
     need_emulator(engine)
     engine.break_assumptions(*broken)
@@ -118,6 +120,7 @@ def test_it_fails_where_snowflake_is_not_as_assumed(project, engine, broken, fai
 
 
 @pytest.mark.engines("snowflake")
+@pytest.mark.slow
 def test_it_can_leave_out_the_task(project, engine):
     need_emulator(engine)
     engine.break_assumptions("task privilege")

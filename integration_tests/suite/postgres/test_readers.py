@@ -45,6 +45,7 @@ def test_a_grant_on_the_model_alone_is_enough(orders, reader, materialized):
         reader.execute("select * from x")
 
 
+@pytest.mark.slow
 def test_a_reader_never_sees_a_wrong_result_during_fifty_runs(orders, project, engine):
     """Each load holds a new key, so an answer shows its own watermark."""
     dice = random.Random(50)

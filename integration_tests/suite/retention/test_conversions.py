@@ -5,6 +5,7 @@ import pytest
 from harness.orders import ENGINES, NO_TRANSACTIONS
 from suite.retention.support import FAILING_HOOK, INCREMENTAL, KEEP, MIRROR, ago, remembered, set_aside_tables
 
+pytestmark = pytest.mark.on_demand("snowflake")
 BOTH = ["dedup_table", "dedup_view"]
 
 

@@ -2,6 +2,8 @@ import pytest
 
 from harness.orders import ENGINES, KEEP_LATEST, day
 
+pytestmark = pytest.mark.on_demand("snowflake")
+
 
 def forget(project, model, key="{k: 7}"):
     return project.attempt(

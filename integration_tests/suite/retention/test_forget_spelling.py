@@ -10,6 +10,7 @@ import pytest
 from harness.orders import ENGINES, day, model_sql
 from suite.retention.support import ago
 
+pytestmark = pytest.mark.on_demand("snowflake")
 # What the user writes, and the other key that YAML reads it as
 NUMBERS = {"0010": "8", "1.10": "1.1", "1_000": "1000", "12:30": "750", "0x1F": "31", "+7": "7"}
 WORDS = {"no": "false", "ON": "true"}

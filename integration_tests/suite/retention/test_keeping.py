@@ -5,6 +5,7 @@ import pytest
 from harness.orders import ENGINES, SELECT_ALL, day, model_sql
 from suite.retention.support import INCREMENTAL, KEEP, MIRROR, ago
 
+pytestmark = pytest.mark.on_demand("snowflake")
 RAW = "{{ source('raw', 'orders_raw') }}"
 
 

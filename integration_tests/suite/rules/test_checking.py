@@ -8,6 +8,7 @@ from harness.orders import COLUMNS, ENGINES, KEEP_LATEST, model_sql
 from harness.project import ROOT
 from suite.monitoring.fleet import Fleet, data_test, failing, row
 
+pytestmark = pytest.mark.on_demand("snowflake")
 RETAIL = ROOT.parent / "shared" / "data" / "online_retail.parquet"
 BY_VERSION = {**KEEP_LATEST, "order_by": "version desc", "deleted_when": "op = 'd'"}
 ROWS = (

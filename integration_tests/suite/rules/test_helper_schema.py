@@ -3,6 +3,8 @@ import pytest
 from harness.orders import ENGINES, KEEP_LATEST, SELECT_ALL
 from suite.retention.support import KEEP, ago
 
+pytestmark = pytest.mark.on_demand("snowflake")
+
 
 def homes(engine, name):
     """The schemas, by their suffixes, that hold a helper of the model."""

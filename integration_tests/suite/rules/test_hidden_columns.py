@@ -8,6 +8,7 @@ from harness import oracle
 from harness.orders import ENGINES, day, model_sql
 from suite.monitoring.fleet import TESTS, data_test, failing
 
+pytestmark = pytest.mark.on_demand("snowflake")
 COLUMNS = {"_id": "integer", "email": "varchar", "shop": "integer", "plan": "integer"} | {
     "op": "varchar",
     "_ingested_at": "timestamp",
@@ -51,6 +52,7 @@ def test_everything_works_without_the_rules_columns(project, hidden, kind):
 @pytest.mark.parametrize(
     ("hidden", "kind"), [("metadata", "table"), ("the whole key", "table"), ("the whole key", "view")]
 )
+@pytest.mark.slow
 def test_and_in_the_other_combinations(project, hidden, kind):
     try_everything(project, HIDDEN[hidden], *KINDS[kind])
 

@@ -4,6 +4,7 @@ import pytest
 
 from harness.orders import ENGINES, KEEP_LATEST, SELECT_ALL, model_sql
 
+pytestmark = pytest.mark.on_demand("snowflake")
 RULE = {**KEEP_LATEST, "key": "abs(k)", "order_by": "version desc", "deleted_when": "op = 'd'"}
 LINE = "\n{{ dbt_dedup.survivors() }}\n"
 RENAMING = (

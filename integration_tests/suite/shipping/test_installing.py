@@ -111,6 +111,7 @@ def check_new_project(folder, package, dbt):
     }
 
 
+@pytest.mark.slow
 def test_from_a_tarball(tarball_url, tmp_path):
     package = {"tarball": tarball_url, "name": "dbt_dedup"}
     check_new_project(tmp_path / "new", package, Path(sys.executable).with_name("dbt"))

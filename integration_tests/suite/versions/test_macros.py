@@ -12,7 +12,7 @@ from suite.macros import oracle
 from suite.macros.support import bag, call, expand_sources
 from suite.versions.shop import ONE_WORKER
 
-pytestmark = ONE_WORKER
+pytestmark = [ONE_WORKER, pytest.mark.on_demand("1.11")]
 NAMES = ["_id", "k", "Né"]
 LEFT = [(1, 1, "a"), (2, 1, "b"), (3, None, "a"), (4, None, None), (5, 2, "c"), (6, 2, "c"), (7, 2, "c")]
 RIGHT = [(8, 2, "c"), (9, 2, "c"), (10, None, None), (11, 3, "a")]

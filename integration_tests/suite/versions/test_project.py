@@ -96,6 +96,7 @@ def test_a_daily_run_and_a_backfill_rebuild_nothing(shop):
     assert shop.relations() == RELATIONS
 
 
+@pytest.mark.on_demand("1.8", "1.11", "1.12")
 def test_a_full_refresh(shop):
     shop.load(NEXT_DAY)
     shop.run("--full-refresh")
@@ -103,6 +104,7 @@ def test_a_full_refresh(shop):
     assert shop.relations() == RELATIONS
 
 
+@pytest.mark.on_demand("1.8", "1.11", "1.12")
 def test_a_change_of_rule(shop):
     shop.rule([("_ingested_at", "asc"), ("_id", "asc")], order_by="_ingested_at")
     result = shop.run()
@@ -117,6 +119,7 @@ def test_the_generic_tests_pass(shop):
     shop.check()
 
 
+@pytest.mark.on_demand("1.8", "1.11", "1.12")
 def test_the_generic_tests_fail_on_damage(shop):
     shop.query("delete from as_view_dup_hist; delete from as_table_dedup_covered_to")
     shop.load(BACKFILL)
@@ -126,6 +129,7 @@ def test_the_generic_tests_fail_on_damage(shop):
     assert result.statuses == {**dict.fromkeys(TESTS, "fail"), **unharmed}, result.log
 
 
+@pytest.mark.on_demand("1.8", "1.11", "1.12")
 def test_dedup_status(shop):
     shop.load(NEXT_DAY)
     log = " ".join(shop.operation("dedup_status").split())
@@ -133,12 +137,14 @@ def test_dedup_status(shop):
         assert log.count(line) == len(MODELS), log
 
 
+@pytest.mark.on_demand("1.8", "1.11", "1.12")
 def test_dedup_explain(shop):
     log = shop.operation("dedup_explain", model="as_view", key={"k": 2})
     for text in ["RAW has 2 rows", "wins since 2024-01-09", "lost at 2024-01-09", "get 1 row: _id = 9."]:
         assert text in log
 
 
+@pytest.mark.on_demand("1.8", "1.11", "1.12")
 def test_dedup_repair(shop):
     shop.query("delete from as_view_dup_hist")
     shop.load(BACKFILL)
@@ -148,6 +154,7 @@ def test_dedup_repair(shop):
     assert shop.relations() == RELATIONS
 
 
+@pytest.mark.on_demand("1.8", "1.11", "1.12")
 def test_dedup_cleanup(shop):
     for file in (shop.directory / "models").glob("as_table.*"):
         file.unlink()
@@ -158,6 +165,7 @@ def test_dedup_cleanup(shop):
     assert shop.relations() == RELATIONS - HELPERS["as_table"]
 
 
+@pytest.mark.on_demand("1.8", "1.11", "1.12")
 def test_a_model_that_stops_being_ours_loses_its_helpers(shop):
     for model, materialized in {"as_view": "table", "as_table": "incremental"}.items():
         (shop.directory / "models" / f"{model}.yml").unlink()
@@ -167,6 +175,7 @@ def test_a_model_that_stops_being_ours_loses_its_helpers(shop):
     assert [shop.query(f"select * from {model}") for model in MODELS] == [[(1,)], [(1,)]]
 
 
+@pytest.mark.on_demand("1.8", "1.11", "1.12")
 def test_the_reads(shop):
     for model in MODELS:
         shop.model(f"{model}_then", f"{{{{ dbt_dedup.as_of(ref('{model}'), '2024-01-04') }}}}")
@@ -177,6 +186,7 @@ def test_the_reads(shop):
         assert shop.query(f"select * from {model}_mark") == [(day(10),)]
 
 
+@pytest.mark.on_demand("1.8", "1.11", "1.12")
 def test_a_mart_follows_a_table_that_outlives_raw(shop):
     settings = {**KEEP_LATEST, "deleted_when": "op = 'd'", "retention": "1 day", "on_purge": "keep"}
     shop.model("as_table", model_sql(settings, "dedup_table"))
@@ -207,6 +217,7 @@ def test_a_mart_follows_a_table_that_outlives_raw(shop):
     assert shop.query("select * from as_table where k = 2") == []
 
 
+@pytest.mark.on_demand("1.8", "1.11", "1.12")
 def test_the_rule_can_be_checked_and_shown(shop):
     settings = {**KEEP_LATEST, "key": "abs(k)", "deleted_when": "op = 'd'", "helper_schema": "helpers"}
     shop.model("as_view", model_sql(settings) + "\n{{ dbt_dedup.survivors() }}")
@@ -230,6 +241,7 @@ def test_the_rule_can_be_checked_and_shown(shop):
     assert '"order_by": "version desc"' in shop.attempt("run", "--select", "as_view").log
 
 
+@pytest.mark.on_demand("1.8", "1.11", "1.12")
 def test_an_empty_run_leaves_nothing_behind(shop):
     shop.model("earlier", "{{ dbt_dedup.as_of(ref('as_view'), '2024-01-04') }}")
     shop.dbt("run", "--empty")
@@ -237,6 +249,7 @@ def test_an_empty_run_leaves_nothing_behind(shop):
     shop.run()
 
 
+@pytest.mark.on_demand("1.8", "1.11", "1.12")
 def test_as_of_keeps_the_filter_of_a_sample(shop):
     if shop.runner.version == "1.8":
         pytest.skip("dbt 1.8 has no --sample")
@@ -248,6 +261,7 @@ def test_as_of_keeps_the_filter_of_a_sample(shop):
     assert shop.query("select _id from sampled order by 1") == [(6,), (7,)]
 
 
+@pytest.mark.on_demand("1.8", "1.11", "1.12")
 def test_dedup_health(shop):
     shop.query("drop table as_table_dedup_ledger; drop table as_table_dedup_covered_to")
     settings = {"dedup_monitoring": True, "dedup_health": {"checks": list(CHECKS)}}
@@ -276,6 +290,7 @@ def test_a_model_goes_from_dbt_1_to_v2_and_back_with_no_rebuild(runner_of, tmp_p
         assert shop.marks() == 2
 
 
+@pytest.mark.on_demand("1.8", "1.11", "1.12")
 def test_the_selftest_passes_and_clears_up_after_a_stop(shop):
     schemas = "select count(*) from information_schema.schemata where schema_name like '%selftest'"
     assert "all 6 checks passed" in shop.operation("dedup_selftest")
