@@ -1,12 +1,15 @@
 """What BigQuery, Databricks and Redshift would be sent, from their own adapters, parsed by sqlfluff.
 
-Nothing runs on them. The project answers the look-up of columns itself.
+Nothing runs on them. The project answers the look-up of columns itself. Redshift's `row_digest`
+also runs on Postgres, from which Redshift takes its casts.
 """
 
+import hashlib
 import os
 import re
 import subprocess
 
+import psycopg2
 import pytest
 from dev import OFFLINE
 from sqlfluff.core import FluffConfig, Linter
@@ -33,6 +36,7 @@ LOOK_UP = """
 """
 KEY, QUERY = """'"Order ID", v'""", "'select * from ' ~ raw('a')"
 QUERIES = [
+    "deduplicate(raw('b'), 'cast(_id as ' ~ dbt.type_string() | lower ~ ')', 't desc')",
     f"deduplicate(raw('a'), {KEY}, 't desc', 'keep')",
     f"deduplicate({QUERY}, {KEY}, at='t', gap='1500 milliseconds')",
     "flag_duplicates(raw('a'), 'v')",
@@ -102,3 +106,51 @@ def test_the_sql_parses_in_the_engines_dialect(compiled, dialect):
 def test_another_engines_sql_is_noticed(dialect):
     assert complaints(dialect, "select * from a union all by name select (* from b")
     assert complaints(dialect, "select count(distinct row(a, b)) from t")
+
+
+# Like Redshift's type, it casts a scalar to its text, and an object or an array to NULL.
+SUPER = """
+    create type super as (document jsonb);
+    create function as_text(value super) returns varchar language sql as $$
+        select case when jsonb_typeof(value.document) not in ('object', 'array')
+            then value.document #>> '{}' end
+    $$;
+    create cast (super as varchar) with function as_text(super);
+"""
+
+
+def redshift_digests(compiled, engine, kind, rows):
+    [sql] = [sql for sql in compiled["redshift"] if sql.startswith("select md5(")]
+    engine.query("drop table if exists a")
+    engine.create("a", {'"Order ID"': "integer", "v": kind})
+    engine.query(f"insert into a values {rows}")
+    return [digest for (digest,) in engine.query(re.sub(r"from \S+$", "from a", sql))]
+
+
+def md5(*lines):
+    return [hashlib.md5(line.encode()).hexdigest() for line in lines]
+
+
+@pytest.mark.engines("postgres")
+def test_redshifts_digest_refuses_a_value_that_casts_to_null(compiled, engine):
+    engine.query(SUPER)
+    scalars = redshift_digests(compiled, engine, "super", """(1, row('"a"')), (2, row('5')), (3, null)""")
+    assert scalars == md5('"1","a"', '"2","5"', '"3",null')
+    for document in ('{"a": 1}', "[1]"):
+        with pytest.raises(psycopg2.DataError, match=r"SUPER value as text. Pass json_serialize"):
+            redshift_digests(compiled, engine, "super", f"(1, row('{document}'))")
+
+
+@pytest.mark.engines("postgres")
+def test_redshifts_digests_of_other_types_stay_as_users_stored_them(compiled, engine):
+    texts = redshift_digests(compiled, engine, "varchar", """(1, 'a"b'), (null, ''), (3, null)""")
+    assert texts == md5('"1","a""b"', 'null,""', '"3",null')
+    assert redshift_digests(compiled, engine, "date", "(1, '2024-01-02')") == md5('"1","2024-01-02"')
+    assert redshift_digests(compiled, engine, "decimal(5, 2)", "(1, 1.5)") == md5('"1","1.50"')
+
+
+def test_bigquerys_remedy_for_a_float_key_leaves_no_float_in_a_window(compiled):
+    [sql] = [sql for sql in compiled["bigquery"] if "partition by" in sql and "`b`" in sql]
+    assert re.findall(r"partition by (.*?)\s+order by", sql) == ["cast(_id as string)"]
+    page = (ROOT / "docs" / "macros.md").read_text(encoding="utf-8")
+    assert "`cast(price as string)`" in page

@@ -36,9 +36,20 @@
 {%- endmacro %}
 
 
-{# dbt's text type holds 256 bytes here, and its `hash` casts to it. #}
+{#
+    dbt's text type holds 256 bytes here, and its `hash` casts to it.
+
+    An object or an array in a SUPER casts to NULL, so all of them would share one digest. No one expression serializes
+    both those and dates, so such a value is refused: the message fails to cast to a number, and Redshift's error quotes it.
+    https://docs.aws.amazon.com/redshift/latest/dg/limitations-super.html
+#}
 {% macro redshift__digest_text(value) -%}
-    cast({{ value }} as varchar(65535))
+    {%- set text = 'cast(' ~ value ~ ' as varchar(65535))' -%}
+    {%- set message = 'dbt_dedup: row_digest cannot write a SUPER value as text. Pass json_serialize(column).' -%}
+    {%- set complaint -%}
+        case when ({{ value }}) is not null and {{ text }} is null then '{{ message }}' end
+    {%- endset -%}
+    coalesce({{ text }}, cast(cast({{ complaint }} as integer) as varchar))
 {%- endmacro %}
 
 
