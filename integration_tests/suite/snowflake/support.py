@@ -39,25 +39,45 @@ def publish(engine, name="x"):
 
 
 @contextmanager
-def after_statements(callback):
-    """Calls back with each statement of dbt's, once it has run."""
-    send, failures = SnowflakeConnectionManager.add_standard_query, []
+def failing_afterwards(callback):
+    """Gives `callback` with its exceptions put off, since dbt would report one as the model's failure."""
+    failures = []
 
-    def watched(manager, sql, **options):
-        result = send(manager, sql, **options)
-        # dbt would report an exception as the model's own failure.
+    def call(sql):
         try:
             callback(sql.strip())
         except Exception as failure:
             failures.append(failure)
+
+    try:
+        yield call
+    finally:
+        if failures:
+            raise failures[0]
+
+
+@contextmanager
+def after_requests(callback):
+    """Calls back with each request of dbt's, once it has run. No transaction is open then."""
+    send = SnowflakeConnectionManager.add_standard_query
+
+    def watched(manager, sql, **options):
+        result = send(manager, sql, **options)
+        call(sql)
         return result
 
-    with mock.patch.object(SnowflakeConnectionManager, "add_standard_query", watched):
-        try:
-            yield
-        finally:
-            if failures:
-                raise failures[0]
+    with (
+        failing_afterwards(callback) as call,
+        mock.patch.object(SnowflakeConnectionManager, "add_standard_query", watched),
+    ):
+        yield
+
+
+@contextmanager
+def after_statements(engine, callback):
+    """Calls back with each statement of dbt's, those inside a script included, once it has run."""
+    with failing_afterwards(callback) as call, engine.watching(call):
+        yield
 
 
 class Builds:

@@ -455,3 +455,62 @@ def test_half_a_login_is_an_error(engine_name):
     del environment["DEDUP_SNOWFLAKE_ROLE"]
     with pytest.raises(ValueError, match="DEDUP_SNOWFLAKE_ROLE"):
         credentials(environment)
+
+
+@pytest.mark.parametrize("masked", ["t", "v"])
+def test_a_mask_follows_the_role_through_views_and_into_joins(sf, masked):
+    run(sf, "create view v as select * from t", "create table copy as select * from t")
+    sf.query("create view joined as select v.id from v inner join copy on v.id = copy.id")
+    sf.mask(masked, "id", "1")
+    with sf.as_reader():
+        assert (ids(sf, "v"), ids(sf, "joined"), ids(sf, "copy")) == ([1, 1], [1, 1], [1, 2])
+    assert ids(sf, "joined") == [1, 2]
+
+
+def test_describe_misses_a_tags_mask_and_policy_references_needs_a_privilege(sf):
+    sf.mask("t", "id", "0")
+    sf.mask("t", "note", "'*'", by_tag=True)
+    sf.query("describe table t")
+    scan = 'select "name" from table(result_scan(last_query_id())) where "policy name" is not null'
+    assert sf.query(scan) == [("ID",)]
+    call = "dedup.information_schema.policy_references(ref_entity_name => 't', ref_entity_domain => 'table')"
+    refuses(sf, f"select ref_column_name from table({call})", "Insufficient privileges")
+    sf.grant_apply_masking_policy()
+    assert sf.rows(f"table({call})", "ref_column_name") == [("ID",), ("NOTE",)]
+
+
+def test_a_script_returns_a_description_of_what_it_has_dropped(sf):
+    body = "declare r resultset; begin r := (describe table t); drop table t; return table(r); end;"
+    assert [row["name"] for row in sf.records(f"execute immediate $$ {body} $$")] == ["ID", "NOTE"]
+    assert sf.relations() == {}
+
+
+def test_a_cloned_dynamic_table_is_suspended_and_reads_the_original(sf):
+    run(sf, LIVE.format("full", "select id from dedup.analytics.t"), "create database dev clone dedup")
+    assert shown(sf, "dynamic tables in schema dev.analytics", "scheduling_state") == ["SUSPENDED"]
+    run(sf, "delete from t where id = 1", "alter dynamic table dev.analytics.live refresh")
+    assert (ids(sf, "dev.analytics.t"), ids(sf, "dev.analytics.live"), ids(sf, "live")) == (
+        [1, 2],
+        [2],
+        [1, 2],
+    )
+
+
+def test_an_iceberg_table_is_only_replaced_by_another(sf):
+    create = "create or replace iceberg table {} catalog = 'SNOWFLAKE' base_location = 'i' as select * from t"
+    run(sf, create.format("i"), create.format("i"), "alter iceberg table i set comment = 'c'")
+    assert shown(sf, "tables", "is_iceberg") == ["Y", "N"]
+    refuses(sf, "alter table t swap with i", "cannot be swapped")
+    refuses(sf, "alter iceberg table i swap with t", "cannot be swapped")
+    refuses(sf, "alter table i rename to j", "ALTER ICEBERG TABLE")
+    refuses(sf, "create or replace table i as select * from t", "already exists")
+    refuses(sf, create.format("t"), "already exists")
+
+
+@pytest.mark.parametrize("kind", ["geography", "geometry"])
+def test_a_shape_is_hashed_only_in_its_binary_form(sf, kind):
+    sf.query(f"create table g as select to_{kind}('POINT(1 ' || id || ')') as shape from t")
+    assert sf.records("describe table g")[0]["type"] == kind.upper()
+    assert sf.rows("g") == [("POINT(1 1)",), ("POINT(1 2)",)]
+    refuses(sf, "select hash(shape) from g", "HASH takes no")
+    assert sf.scalar("select count(distinct hash(st_asewkb(shape))) from g") == 2

@@ -1,6 +1,6 @@
 """A run that swaps is killed after each of its statements.
 
-DDL commits by itself and a transaction is one statement, so a kill leaves the account as it is at
+A script can be cut short too, so each statement inside one counts. A kill leaves what is committed at
 that moment. One run therefore shows every outcome to a reader, and a checkpoint of each moment
 lets a later run start from it.
 """
@@ -8,6 +8,7 @@ lets a later run start from it.
 import itertools
 import os
 import re
+from collections import Counter
 
 import pytest
 from snowflake.connector.errors import ProgrammingError
@@ -18,7 +19,7 @@ from suite.snowflake.support import HELPERS, after_statements, dynamic, running
 pytestmark = [pytest.mark.engines("snowflake"), pytest.mark.xdist_group("snowflake kills")]
 
 OLD, NEW, THIRD = KEEP_LATEST, KEEP_FIRST, {**KEEP_FIRST, "order_by": "version desc"}
-PRIVATE = re.compile(r"(select|with|show|describe|create or replace temporary)\b")
+PRIVATE = re.compile(r"(select|with|show|describe|create or replace temporary|begin)\b")
 # Each of the rules has its own winner, both in history and in the live tail.
 ROWS = [(1, 1, 1, 0), (1, 2, 2, 9), (1, 3, 3, 1), (2, 9, 8, 0), (2, 9, 9, 9), (2, 10, 10, 1)]
 LEFT = {"dedup_view": HELPERS, "dedup_table": HELPERS - {"x_dup_hist", "x_dup_live"}}
@@ -49,6 +50,14 @@ def check_reader(orders, rules):
     assert shown in [orders.expected(rule, watermark) for rule in rules for watermark in watermarks]
 
 
+def committed_state(engine):
+    """What a later run would find. Renewing the lease, or dropping what is not there, changes none of it."""
+    objects = [*engine.account.relations.values(), *engine.account.tasks.values()]
+    tables = [name for name, kind in engine.relations().items() if kind == "table" and "lease" not in name]
+    contents = {name: frozenset(Counter(engine.rows(name)).items()) for name in tables}
+    return frozenset((item.name, item.created_on) for item in objects), frozenset(contents.items())
+
+
 def moments(orders, first, rules):
     """Runs dbt. Returns a checkpoint for each distinct state from the statement that matches `first` on."""
     engine, found = orders.engine, {}
@@ -58,17 +67,11 @@ def moments(orders, first, rules):
             return
         if rules:
             check_reader(orders, rules)
-        if found or re.search(first, sql):
-            # Renewing or releasing the lease, or dropping what is not there, leaves nothing new.
-            objects = [*engine.account.relations.values(), *engine.account.tasks.values()]
-            state = (
-                frozenset((item.name, item.created_on) for item in objects),
-                bool(re.search(r"fingerprint =|set covered_to", sql)),
-            )
-            if state not in found:
-                found[state] = sql, engine.checkpoint()
+        is_due = found or re.search(first, sql)
+        if is_due and (state := committed_state(engine)) not in found:
+            found[state] = sql, engine.checkpoint()
 
-    with after_statements(watch):
+    with after_statements(engine, watch):
         orders.project.dbt("run")
     return list(found.values())
 
@@ -92,7 +95,7 @@ def recover(orders, checkpoint, rule, materialized):
 
     # What the killed run left must not mislead this one, least of all into publishing too early.
     with after_statements(
-        lambda sql: "covered_to" in sql and not PRIVATE.match(sql) and check_reader(orders, [OLD, NEW, rule])
+        orders.engine, lambda sql: PRIVATE.match(sql) or check_reader(orders, [OLD, NEW, rule])
     ):
         orders.run()
     assert orders.watermark("x") == day(11)

@@ -3,7 +3,7 @@
 import pytest
 
 from harness.orders import KEEP_LATEST, day
-from suite.snowflake.support import after_statements
+from suite.snowflake.support import after_requests
 
 pytestmark = [pytest.mark.engines("snowflake"), pytest.mark.xdist_group("snowflake lease")]
 
@@ -35,7 +35,7 @@ def test_a_second_run_refuses_and_says_how_to_break_the_lease(orders, project, e
 
 def test_an_expired_lease_is_taken_and_a_run_that_loses_it_cannot_write(orders, project, engine):
     engine.query(TAKE.format(-1))
-    with after_statements(lambda sql: "as first_damaged" in sql and engine.query(TAKE.format(1))):
+    with after_requests(lambda sql: "as first_damaged" in sql and engine.query(TAKE.format(1))):
         assert "x: this run lost its lease" in project.refused("run").message("x")
     assert (orders.watermark("x"), engine.rows("x_dedup_lease", "holder")) == (day(9), [("other",)])
     orders.check()
@@ -47,7 +47,7 @@ def test_an_error_undoes_the_whole_transaction_and_frees_the_lease(orders, proje
         "create or replace table x_dedup_covered_to as select covered_to as other from x_dedup_covered_to"
     )
     project.model("y", "select 1 as a")
-    with after_statements(lambda sql: "as first_damaged" in sql and engine.query(damage)):
+    with after_requests(lambda sql: "as first_damaged" in sql and engine.query(damage)):
         outcome = project.refused("run")
     assert [(name, outcome.status(name)) for name in outcome.nodes] == [("x", "error"), ("y", "success")]
     assert orders.ids("x") == [2, 3]

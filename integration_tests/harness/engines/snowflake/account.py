@@ -24,10 +24,11 @@ class Relation:
     name: tuple  # database, schema, name
     kind: str  # table, view or dynamic table
     columns: dict = field(default_factory=dict)  # each name's Snowflake type
-    modifiers: frozenset = frozenset()  # secure, transient, temporary
+    modifiers: frozenset = frozenset()  # secure, transient, temporary, iceberg
     options: dict = field(default_factory=dict)
     column_comments: dict = field(default_factory=dict)
     grants: set = field(default_factory=set)  # of (privilege, role)
+    masks: dict = field(default_factory=dict)  # by column
     query: object = None
     text: str = ""
     refreshes: object = None  # a dynamic table's state
@@ -61,6 +62,8 @@ class Account:
         self.timezone = DEFAULT_TIMEZONE
         self.autocommit = True  # obeyed by tasks alone
         self.default_collation = ""  # as it ends a type
+        self.may_apply_masks = False  # whether the builder has that privilege
+        self.watchers = []  # each is called with every statement of dbt's that has run, in a script too
         self.broken = ()  # some of ASSUMPTIONS
         self.definitions = 0  # counts the changes that may invalidate a view
 

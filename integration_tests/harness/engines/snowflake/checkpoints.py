@@ -14,6 +14,7 @@ def twin(item):
         "options",
         "column_comments",
         "grants",
+        "masks",
         "refreshes",
         "errors",
     }:

@@ -10,6 +10,8 @@ from sqlglot.schema import MappingSchema
 
 from .errors import invalid
 
+# A shape is only its text, in a type of its own.
+SHAPES = {name: f"STRUCT({name.lower()}_text VARCHAR)" for name in ("GEOGRAPHY", "GEOMETRY")}
 SPELLINGS = {
     "INTEGER": "int|integer|bigint|smallint|tinyint|byteint",
     "NUMBER": "number|decimal|dec|numeric",
@@ -19,11 +21,13 @@ SPELLINGS = {
     "TIMESTAMP_NTZ": "timestamp|datetime|timestamp_?ntz|timestamp without time zone",
     "TIMESTAMP_LTZ": "timestamp_?ltz|timestamp with local time zone",
     "TIMESTAMP_TZ": "timestamp_?tz|timestamp with time zone",
-    **{name: name.lower() for name in ("BOOLEAN", "DATE", "TIME", "VARIANT", "OBJECT", "ARRAY")},
+    **{name: name.lower() for name in ("BOOLEAN", "DATE", "TIME", "VARIANT", "OBJECT", "ARRAY", *SHAPES)},
 }
 STORED = {"FLOAT": "DOUBLE", "BINARY": "BLOB", "VARIANT": "JSON", "OBJECT": "JSON", "ARRAY": "JSON"}
 STORED |= {"TIMESTAMP_NTZ": "TIMESTAMP", "TIMESTAMP_LTZ": "TIMESTAMPTZ", "TIMESTAMP_TZ": "TIMESTAMPTZ"}
+STORED |= SHAPES
 REPORTED = {
+    **{stored: name for name, stored in SHAPES.items()},
     "DOUBLE": "FLOAT",
     "VARCHAR": "VARCHAR(16777216)",
     '"NULL"': "VARCHAR(16777216)",

@@ -16,8 +16,9 @@ SETTINGS = {
     "view": ("comment", "change_tracking"),
     "dynamic table": ("comment", "target_lag", "warehouse", "refresh_mode", "initialize", "scheduler"),
 }
+ICEBERG_SETTINGS = ("external_volume", "catalog", "base_location")
 MODIFIERS = {
-    "table": {"transient", "temporary"},
+    "table": {"transient", "temporary", "iceberg"},
     "view": {"secure", "temporary"},
     "dynamic table": {"transient"},
 }
@@ -108,12 +109,13 @@ def create(session, reader, kind, replace, modifiers):
             source = session.get(session.qualify(reader.name()))
             relation.options |= source.options
         else:
-            relation.options |= reader.setting(SETTINGS[kind])
+            further = ICEBERG_SETTINGS if "iceberg" in modifiers else ()
+            relation.options |= reader.setting(SETTINGS[kind] + further)
 
     old = session.home(relation).get(relation.name)
     if old and optional:
         return status(f"{relation.name[2]} already exists, statement succeeded.")
-    if old and (not replace or old.kind != kind):
+    if old and (not replace or old.kind != kind or "iceberg" in old.modifiers ^ modifiers):
         raise exists(relation.name)
 
     if source:
@@ -195,6 +197,8 @@ def rename(session, relation, name):
 
 
 def swap(session, relation, other):
+    if "iceberg" in relation.modifiers | other.modifiers:
+        raise invalid("an Iceberg table cannot be swapped")
     if (relation.kind, relation.private_to) != (other.kind, other.private_to) or other.kind == "view":
         raise invalid(f"cannot swap a {relation.kind} with this {other.kind}")
     first, second = relation.name, other.name
@@ -203,16 +207,18 @@ def swap(session, relation, other):
     rename(session, relation, second)
 
 
-def alter(session, reader, kind):
+def alter(session, reader, kind, is_iceberg=False):
     relation = existing(session, reader, kind, exact=False)
     if not relation:
         return status()
+    if is_iceberg != ("iceberg" in relation.modifiers):
+        raise invalid("an Iceberg table, and no other, is altered by ALTER ICEBERG TABLE")
     if kind == "dynamic table" and (verb := reader.accept("refresh", "suspend", "resume")):
         reader.finish()
         return dynamic_tables.operate(session, relation, verb)
     verbs = ("rename to", "swap with", "cluster by", "drop clustering key", "set secure", "unset secure")
     match verb := reader.expect(*verbs, "set", "add", "drop column", "alter"):
-        case "rename to":
+        case "rename to" if not is_iceberg:
             # As in Snowflake, a bare new name moves the relation to the connection's schema.
             rename(session, relation, new_name(session, reader))
         case "swap with":

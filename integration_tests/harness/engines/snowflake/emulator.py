@@ -6,6 +6,7 @@ from . import checkpoints, dynamic_tables, tasks
 from .account import ASSUMPTIONS, DATABASE, DEFAULT_TIMEZONE, ROLE, WAREHOUSE
 from .column_types import CASELESS
 from .engine import Snowflake
+from .masks import Mask
 from .reader import Reader
 from .session import Session
 from .statements import execute
@@ -29,7 +30,10 @@ class Emulated(Snowflake):
                 session.end("rollback")
         self.account.pinned, self.account.broken = None, ()
         self.account.autocommit, self.account.default_collation = True, ""
+        self.account.may_apply_masks = False
         self.set_account_timezone(DEFAULT_TIMEZONE)
+        for clone in {database for database, _ in self.account.schemas} - {DATABASE}:
+            self.query(f"drop database {clone}")
         super().reset()
 
     def set_account_timezone(self, zone):
@@ -47,6 +51,33 @@ class Emulated(Snowflake):
     def collate_new_tables(self):
         """DEFAULT_DDL_COLLATION = 'en-ci', taken to apply to `create table ... as` too."""
         self.account.default_collation = CASELESS
+
+    def mask(self, name, column, constant, by_tag=False):
+        """Every role but the builder's gets the SQL `constant` in place of this column."""
+        with self._session() as session:
+            relation = session.get(session.qualify(Reader(name).name()))
+            relation.masks[Reader(column).identifier()] = Mask(constant, by_tag)
+
+    def grant_apply_masking_policy(self):
+        self.account.may_apply_masks = True
+
+    @contextmanager
+    def as_reader(self):
+        """Meanwhile the tests' queries have a role that masks apply to."""
+        self.query("use role reader")
+        try:
+            yield
+        finally:
+            self.query(f"use role {ROLE}")
+
+    @contextmanager
+    def watching(self, watcher):
+        """Calls back with each statement of dbt's once it has run, and so from inside a script too."""
+        self.account.watchers.append(watcher)
+        try:
+            yield
+        finally:
+            self.account.watchers.remove(watcher)
 
     @contextmanager
     def _session(self):

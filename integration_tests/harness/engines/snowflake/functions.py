@@ -20,7 +20,8 @@ TRANSLATED = """
 MACROS = """
     create macro signed(x) as (x::hugeint - 9223372036854775808)::bigint;
     create macro plain_hash(x) as  -- Snowflake's hash ignores collation
-        if(typeof(x) = 'VARCHAR', hash(encode(x::varchar)), hash(x));
+        case when typeof(x) like 'STRUCT(geo%' then error('HASH takes no GEOGRAPHY or GEOMETRY')
+        when typeof(x) = 'VARCHAR' then hash(encode(x::varchar)) else hash(x) end;
     create macro nonzero(x) as if(x = 0, error('Division by zero'), x);
     create macro as_instant(x) as if(
         typeof(x) = 'VARCHAR',
@@ -82,6 +83,10 @@ def substring(text, start, length="2147483647"):
     return f"substring({text}, {start}::bigint, {length}::bigint)"
 
 
+def shape_text(shape):
+    return f"struct_extract_at({shape}, 1)"
+
+
 SHIMS = {
     "approx_count_distinct": approx_count_distinct,
     "array_construct": lambda *values: f"json_array({', '.join(values)})",
@@ -110,6 +115,8 @@ SHIMS = {
     "rpad": lambda text, width, pad="' '": f"rpad(as_text({text}), {width}::int, {pad})",
     "second": lambda value: times.date_part("second", value),
     "split_part": lambda text, separator, part: f"split_part({text}, {separator}, {part}::bigint)",
+    "st_asewkb": lambda shape: f"encode({shape_text(shape)})",
+    "st_aswkt": shape_text,
     "substr": substring,
     "substring": substring,
     "sysdate": lambda: "timezone('UTC', now())",
@@ -119,6 +126,8 @@ SHIMS = {
     "timestampdiff": times.datediff,
     "to_char": to_char,
     "to_date": lambda value: f"cast({times.wall_clock(value)} as date)",
+    "to_geography": lambda text: f"struct_pack(geography_text := {text})",
+    "to_geometry": lambda text: f"struct_pack(geometry_text := {text})",
     "to_json": lambda value: f"as_json({value})::varchar",
     "to_timestamp": times.to_zoneless,
     "to_timestamp_ltz": lambda value, pattern=None: str(times.to_zoned(value, pattern)),

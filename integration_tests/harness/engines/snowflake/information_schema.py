@@ -36,7 +36,9 @@ def build(session, name):
     if name[2] not in VIEWS:
         raise not_emulated(".".join(name))
     names, rows = VIEWS[name[2]]
-    result = listing(names, [dict(zip(names, row, strict=True)) for row in rows(session)])
+    result = listing(
+        names, [dict(zip(names, row, strict=True)) for row in rows(session) if row[0] == name[0]]
+    )
     relation = Relation(name, "table", dict(zip(names, result.types, strict=True)))
     session.duckdb.register(".".join(name), result.table)
     return relation

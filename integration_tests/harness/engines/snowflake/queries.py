@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from sqlglot import exp
 
-from . import column_types, information_schema
+from . import column_types, information_schema, masks, table_functions
 from .errors import SqlError, invalid, not_emulated
 from .functions import CONTEXT
 from .names import decode, encode
@@ -81,6 +81,8 @@ def translate(session, tree, place):
 
 
 def source(session, name):
+    if name[1] == table_functions.SCHEMA:
+        return table_functions.build(session, name)
     return (information_schema.build if name[1] == "INFORMATION_SCHEMA" else readable)(session, name)
 
 
@@ -126,8 +128,9 @@ def columns_of(session, query):
 
 
 def select(session, reader):
-    query = prepare(session, reader)
-    table, types = session.fetch(query.sql)
+    query = prepare(session, table_functions.resolve(session, reader))
+    with masks.applied(session):
+        table, types = session.fetch(query.sql)
     return Result(table, column_types.of_query(query, types))
 
 

@@ -9,7 +9,7 @@ from fakesnow import statement_type
 from fakesnow.arrow import to_ipc, to_sf
 from fakesnow.rowtype import describe_as_rowtype
 
-from .column_types import family, stored
+from .column_types import SHAPES, family, stored
 
 TEXT, NUMBER, MOMENT = "VARCHAR(16777216)", "NUMBER(38,0)", "TIMESTAMP_LTZ(9)"
 
@@ -69,6 +69,9 @@ def encoded(table, rowtype):
 def on_the_wire(result):
     table, rowtype = result.table, []
     for i, (name, kind) in enumerate(zip(table.column_names, result.types, strict=True)):
+        if kind in SHAPES:
+            texts = table.column(i).combine_chunks().flatten()[0]
+            table, kind = table.set_column(i, name, texts), TEXT
         zoned = stored(kind) == "TIMESTAMPTZ"
         [column] = describe_as_rowtype([(name, "TIMESTAMP" if zoned else stored(kind), *[None] * 4)])
         if zoned:

@@ -19,7 +19,7 @@ SQL_VERBS = (
     "drop",
     "comment",
 )
-SQL_VERBS += ("begin", "start", "commit", "rollback", "show", "grant", "revoke", "execute")
+SQL_VERBS += ("begin", "start", "commit", "rollback", "show", "grant", "revoke", "execute", "describe")
 
 
 def starts_block(reader):
@@ -61,6 +61,9 @@ def parse_declaration(reader):
         if not -20999 <= int(code.text) <= -20001:
             raise invalid("an exception's number must lie between -20999 and -20001")
         return ("declare_exception", name, SqlError(message.string(), -int(code.text), "P0001"))
+    if reader.accept("resultset"):
+        reader.finish()
+        return ("declare_resultset", name)
     written = reader.until("default", ":=").text
     value = reader.rest() if reader.accept("default", ":=") else None
     if not written and not value:
@@ -91,6 +94,10 @@ def parse_step(reader):
     step = reader.until(";")
     if step.accept("let"):
         return parse_declaration(step)
+    if step.accept("return table"):
+        name = step.parenthesized().identifier()
+        step.finish()
+        return ("leave_with_rows", name)
     if step.accept("return"):
         return ("leave", step.rest())
     if step.accept("raise"):
@@ -103,6 +110,8 @@ def parse_step(reader):
     if len(step.tokens) > 2 and word(step.tokens[1]) == ":=":
         name = step.identifier()
         step.expect(":=")
+        if step.peek("( describe"):
+            return ("assign_rows", name, ("sql", [step.parenthesized()], []))
         return ("assign", name, step.rest())
     if not any(map(step.peek, SQL_VERBS)):
         raise not_emulated(f"'{step.text[:60]}' in a script")

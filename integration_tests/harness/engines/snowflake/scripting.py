@@ -15,8 +15,13 @@ class Variable:
     value: str  # as Snowflake SQL
 
 
+@dataclass
+class ResultSet:
+    result: Result = None
+
+
 class Return(Exception):
-    pass
+    """Its argument is an expression, or a whole result."""
 
 
 def literal(value, kind):
@@ -81,6 +86,20 @@ class Script:
     def declare_exception(self, name, error):
         self.scopes[-1][name] = error
 
+    def declare_resultset(self, name):
+        self.scopes[-1][name] = ResultSet()
+
+    def resultset(self, name):
+        if not isinstance(self.find(name), ResultSet):
+            raise invalid(f"'{name}' is not a RESULTSET")
+        return self.find(name)
+
+    def assign_rows(self, name, statement):
+        self.resultset(name).result = self.sql(*statement[1:])
+
+    def leave_with_rows(self, name):
+        raise Return(self.resultset(name).result)
+
     def store(self, name, sql):
         variable = self.variable(name)
         variable.value = literal(*self.evaluate(sql, variable.kind))
@@ -108,6 +127,7 @@ class Script:
                 raise SqlError("SELECT INTO expects one row, with a column for each variable.")
             for name, value, kind in zip(targets, result.rows[0], result.types, strict=True):
                 self.store(name, literal(value, kind))
+        return result
 
 
 def run(session, text, execute):
@@ -118,11 +138,13 @@ def run(session, text, execute):
     try:
         Script(session, execute).steps([parsed])
     except Return as leaving:
-        returned = str(leaving)
+        [returned] = leaving.args
     finally:
         if unfinished := session.writes is not None and not inherited:
             execute(session, "rollback")
     if unfinished:
         raise SqlError("A transaction started in the script is incomplete, and was rolled back.")
+    if isinstance(returned, Result):
+        return returned
     result = execute(session, f"select {returned}")
     return Result(result.table.rename_columns(["anonymous block"]), result.types)

@@ -46,6 +46,7 @@ def log_in(account, request, body):
     given = {name.lower(): value for name, value in body["data"]["SESSION_PARAMETERS"].items()}
     kept = {name: given[name] for name in ("timezone", "query_tag") if name in given}
     session = Session(account, *map(normalise_ident, place), kept)
+    session.is_dbts = body["data"]["CLIENT_ENVIRONMENT"]["APPLICATION"] == "dbt"
     return {
         "token": str(session.id),
         "masterToken": str(session.id),

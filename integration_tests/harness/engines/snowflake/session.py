@@ -21,6 +21,9 @@ class Session:
         self.database, self.schema, self.role, self.warehouse = database, schema, ROLE, WAREHOUSE
         self.temporary = {}
         self.may_write = True
+        self.is_dbts = False
+        self.last_result = None
+        self.function_results = {}
         self.writes = None  # the statements of the open transaction, if there is one
         self.defaults = {"timezone": account.timezone, "query_tag": ""}
         self.parameters = {}

@@ -2,6 +2,7 @@
 
 import re
 
+from . import masks
 from .account import ROLE
 from .errors import missing
 from .queries import readable
@@ -37,13 +38,13 @@ def relation_row(session, relation, what):
         "kind": relation.stored_as.upper(),
         "cluster_by": relation.options.get("cluster by", ""),
         "is_dynamic": "Y" if relation.refreshes else "N",
-        "is_iceberg": "N",
+        "is_iceberg": "Y" if "iceberg" in relation.modifiers else "N",
         "is_secure": str("secure" in relation.modifiers).lower(),
         "is_materialized": "false",
         "text": relation.text,
     }
-    if what == "tables" and relation.modifiers:
-        row["kind"] = min(relation.modifiers).upper()
+    if what == "tables" and (lifetime := relation.modifiers & {"transient", "temporary"}):
+        row["kind"] = min(lifetime).upper()
     if relation.kind != "view":
         row["rows"] = session.run(f"select count(*) from {relation.storage}")[0][0]
     if state := relation.refreshes:
@@ -96,7 +97,13 @@ def describe(session, reader):
     if relation.kind == "view":
         readable(session, relation.name)
     rows = [
-        {"name": name, "type": kind, "kind": "COLUMN", "comment": relation.column_comments.get(name)}
+        {
+            "name": name,
+            "type": kind,
+            "kind": "COLUMN",
+            "comment": relation.column_comments.get(name),
+            "policy name": masks.described(relation, name),
+        }
         for name, kind in relation.columns.items()
     ]
-    return listing(("name", "type", "kind", "comment"), rows)
+    return listing(("name", "type", "kind", "comment", "policy name"), rows)

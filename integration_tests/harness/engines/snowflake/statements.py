@@ -1,11 +1,12 @@
 """Sends each statement to the code that emulates it. One that matches none is an error."""
 
-from . import ddl, grants, queries, scripting, show, tasks
+from . import databases, ddl, grants, queries, scripting, show, tasks
 from .errors import SqlError, invalid, missing, not_emulated
 from .reader import Reader
 from .results import status
 
-KINDS = ("table", "view", "dynamic table", "schema", "task")
+KINDS = ("table", "view", "dynamic table", "schema", "task", "database")
+MODIFIERS = ("secure", "transient", "temporary", "temp", "iceberg")
 
 
 def execute(session, sql):
@@ -18,7 +19,10 @@ def execute(session, sql):
     if reader.accept("execute task"):
         return tasks.execute_now(session, reader, execute)
     with session.account.turn:
-        return dispatch(session, reader)
+        session.last_result = dispatch(session, reader)
+    for watcher in session.account.watchers if session.is_dbts else ():
+        watcher(sql)
+    return session.last_result
 
 
 def dispatch(session, reader):
@@ -50,15 +54,21 @@ def define(session, reader, verb):
     if verb in ("grant", "revoke"):
         return grants.change(session, reader, granting=verb == "grant")
     replace, modifiers = verb == "create" and reader.accept("or replace"), set()
-    while verb == "create" and (modifier := reader.accept("secure", "transient", "temporary", "temp")):
+    while verb == "create" and (modifier := reader.accept(*MODIFIERS)):
         modifiers.add("temporary" if modifier == "temp" else modifier)
+    if verb == "alter" and reader.accept("iceberg table"):
+        return ddl.alter(session, reader, "table", is_iceberg=True)
     match verb, (kind := reader.expect(*KINDS)):
         case "create", "schema":
             return ddl.create_schema(session, reader, replace)
         case "drop", "schema":
             return ddl.drop_schema(session, reader)
-        case "alter", "schema":
-            raise not_emulated("alter schema")
+        case "create", "database":
+            return databases.clone(session, reader)
+        case "drop", "database":
+            return databases.drop(session, reader)
+        case "alter", "schema" | "database":
+            raise not_emulated(f"alter {kind}")
         case "create", "task":
             if modifiers:
                 raise invalid(f"a task cannot be {' '.join(modifiers)}")
@@ -81,10 +91,10 @@ def alter_session(session, reader):
 
 
 def use(session, reader):
-    what, name = reader.expect("warehouse", "schema"), reader.name()
+    what, name = reader.expect("warehouse", "role", "schema"), reader.name()
     reader.finish()
-    if what == "warehouse":
-        session.warehouse = name[0]
+    if what != "schema":
+        setattr(session, what, name[0])
     elif session.qualify(name, 2) in session.account.schemas:
         session.database, session.schema = session.qualify(name, 2)
     else:
