@@ -178,6 +178,6 @@ def test_the_tests_own_check_fails_on_a_stalled_watermark(orders, project):
     orders.check()
 
     file = project.package / "macros" / "state" / "watermark.sql"
-    file.write_text(file.read_text().replace("where {{ condition }}", "where 1 = 0"))
+    file.write_text(file.read_text().replace("'where': '1 = 1'", "'where': '1 = 0'"))
     with pytest.raises(AssertionError, match="the watermark of x has stalled"):
         orders.run()

@@ -39,13 +39,13 @@ def find_wrong_rows(new_project, mode, profile):
     ("mutation", "profile", "symptom"),
     [
         pytest.param(
-            ("_lost_at", r"\A.*\Z", "{{ m.ingested_at.quoted }}"),
+            ("_lost_at", r"\A.*\Z", "{{ rule.ingested_at.quoted }}"),
             VIEWS.only("daily_run"),
             "'missing'",
             id="_lost_at",
         ),
         pytest.param(
-            ("_view_sql", r"m\.ingested_at\.quoted ~ ' <= ' ~ bound", "'1 = 1'"),
+            ("_view_sql", r"rule\.ingested_at\.quoted ~ ' <= ' ~ bound", "'1 = 1'"),
             VIEWS.only("daily_run"),
             "'extra'",
             id="the coverage predicate",
