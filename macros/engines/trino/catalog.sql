@@ -5,9 +5,12 @@
     {% set types -%}
 select {% for _ in names %}typeof(c{{ loop.index }}) as t{{ loop.index }}{{ ', ' if not loop.last }}{% endfor %}
 from (values 0) as one_row
-left join ({{ empty }}) as no_rows ({% for _ in names %}c{{ loop.index }}{{ ', ' if not loop.last }}{% endfor %}) on true
+left join ({{ empty }}) as no_rows (
+    {% for _ in names %}c{{ loop.index }}{{ ', ' if not loop.last }}{% endfor %}
+) on true
     {%- endset %}
-    {% set found, columns = dbt_dedup._query(types)[0], [] %}
+    {% set found = dbt_dedup._query(types)[0] %}
+    {% set columns = [] %}
     {% for name in names %}
         {% do columns.append([name, found['t' ~ loop.index]]) %}
     {% endfor %}
@@ -18,18 +21,21 @@ left join ({{ empty }}) as no_rows ({% for _ in names %}c{{ loop.index }}{{ ', '
 {# Trino lists every name in lower case, and a materialized view as a table. #}
 {% macro trino__catalog(relation, names) %}
     {% set listing = relation.include(schema=false, identifier=false) ~ '.information_schema' %}
-    {% set wanted = 'table_schema = ' ~ dbt_dedup._text(relation.schema | lower) ~ dbt_dedup._among_names('table_name', names) %}
+    {% set schema = dbt_dedup._text(relation.schema | lower) %}
+    {% set wanted = 'table_schema = ' ~ schema ~ dbt_dedup._among_names('table_name', names) %}
     {% set query -%}
 select
     table_name as name,
     case when is_materialized then 'materialized view' when table_type = 'VIEW' then 'view' else 'table' end as kind,
     view_definition as definition
 from (select table_name, table_type from {{ listing }}.tables where {{ wanted }}) as relations
-left join (select table_name, view_definition from {{ listing }}.views where {{ wanted }}) as definitions using (table_name)
+left join (
+    select table_name, view_definition from {{ listing }}.views where {{ wanted }}
+) as definitions using (table_name)
 left join (
     select name as table_name, true as is_materialized
     from system.metadata.materialized_views
-    where catalog_name = {{ dbt_dedup._text(relation.database | lower) }} and schema_name = {{ dbt_dedup._text(relation.schema | lower) }}
+    where catalog_name = {{ dbt_dedup._text(relation.database | lower) }} and schema_name = {{ schema }}
 ) as materialized_views using (table_name)
     {%- endset %}
     {{ return(dbt_dedup._query(query)) }}
@@ -37,5 +43,6 @@ left join (
 
 
 {% macro trino__schemas_with(relation) %}
-    {{ return(dbt_dedup.default__schemas_with(relation.incorporate(path={'identifier': relation.identifier | lower}))) }}
+    {% set as_listed = relation.incorporate(path={'identifier': relation.identifier | lower}) %}
+    {{ return(dbt_dedup.default__schemas_with(as_listed)) }}
 {% endmacro %}

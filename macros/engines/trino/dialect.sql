@@ -3,7 +3,8 @@
     would mean milliseconds. https://trino.io/docs/current/connector/iceberg.html#type-mapping
 #}
 {% macro trino__traits() %}
-    {% set wall, zoned = 'timestamp(6)', 'timestamp(6) with time zone' %}
+    {% set wall = 'timestamp(6)' %}
+    {% set zoned = 'timestamp(6) with time zone' %}
     {{ return(dict(
         dbt_dedup.default__traits(),
         time_types={
@@ -71,7 +72,10 @@
 {% endmacro %}
 
 
-{# Between bare columns this would become a dynamic filter, which can lose rows with NULLs. https://github.com/trinodb/trino/issues/26257 #}
+{#
+    Between bare columns this would become a dynamic filter, which can lose rows with NULLs.
+    https://github.com/trinodb/trino/issues/26257
+#}
 {% macro trino__same_value(left, right) %}
     {{ return('array[' ~ left ~ '] is not distinct from array[' ~ right ~ ']') }}
 {% endmacro %}
@@ -84,14 +88,16 @@
 
 {#
     The operator behind the function `checksum` is Trino's only hash for values of every type. Its own hash of a
-    row is linear in the fields, and takes NULL for zero, so the fields are joined here. A call takes 127 arguments at most.
+    row is linear in the fields, and takes NULL for zero, so the fields are joined here.
+    They are joined in groups, since a call takes 127 arguments at most.
 #}
 {% macro _trino_hash(expressions) %}
     {% set parts = [] %}
     {% for group in expressions | batch(100) %}
         {% set fields = [] %}
         {% for expression in group %}
-            {% do fields.append('coalesce(to_big_endian_64("$operator$xx_hash_64"(' ~ expression ~ ")), x'00')") %}
+            {% set hash = '"$operator$xx_hash_64"(' ~ expression ~ ')' %}
+            {% do fields.append('coalesce(to_big_endian_64(' ~ hash ~ "), x'00')") %}
         {% endfor %}
         {% do parts.append('concat(' ~ fields | join(', ') ~ ')' if fields | length > 1 else fields[0]) %}
     {% endfor %}
@@ -106,7 +112,8 @@
 {% macro trino__key_hash(columns) %}
     {% set values = [] %}
     {% for column in columns %}
-        {% do values.append('cast(' ~ column.quoted ~ ' as ' ~ column.type ~ ')' if column.type.startswith('timestamp') else column.quoted) %}
+        {% set is_widened = column.type.startswith('timestamp') %}
+        {% do values.append('cast(' ~ column.quoted ~ ' as ' ~ column.type ~ ')' if is_widened else column.quoted) %}
     {% endfor %}
     {{ return(dbt_dedup._trino_hash(values)) }}
 {% endmacro %}

@@ -7,15 +7,19 @@
 
 
 {#
-    Only plain equality gives the scan of `source` a filter by which to skip files, and so does a test for NULL.
-    Neither finds a NaN, or a nested value with a NULL in it. https://trino.io/docs/current/admin/dynamic-filtering.html
+    Only plain equality, or a test for NULL, gives the scan of `source` a filter by which to skip files.
+    Neither finds a NaN, or a nested value with a NULL in it, so such types take the default.
+    https://trino.io/docs/current/admin/dynamic-filtering.html
 #}
 {% macro trino__rows_among(m, columns, keys, source) -%}
     {%- if not dbt_dedup._hashable(m, columns[:1]) -%}
         {{ return(dbt_dedup.default__rows_among(m, columns, keys, source)) }}
     {%- endif -%}
-    {%- set first, others = columns[0].quoted, dbt_dedup._has_key(columns, 2) -%}
-    {%- set joined = 'select ' ~ source ~ '.* from ' ~ source ~ ' inner join (select distinct * from ' ~ keys ~ ') as _dedup_keys on ' ~ others -%}
+    {%- set first = columns[0].quoted -%}
+    {%- set joined -%}
+        select {{ source }}.* from {{ source }}
+        inner join (select distinct * from {{ keys }}) as _dedup_keys on {{ dbt_dedup._has_key(columns, 2) }}
+    {%- endset -%}
 (
         {{ joined }} and {{ first }} = _dedup_key_1
         union all
@@ -24,7 +28,10 @@
 {%- endmacro %}
 
 
-{# Trino runs a CTE again for each use, so finding the repeated keys first would double every scan. It ranks by hashing anyway. #}
+{#
+    Trino runs a CTE again for each use, so finding the repeated keys first would double every scan.
+    It ranks by hashing anyway.
+#}
 {% macro trino__repeating_rows(m, source, scope) %}
     {{ return({'finder': 'select 1 as _dedup_is_unused', 'rows': source}) }}
 {% endmacro %}

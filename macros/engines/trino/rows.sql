@@ -5,11 +5,15 @@
 
 {# Under NULLS FIRST, Trino takes NaN for the least number rather than the greatest. #}
 {% macro trino__sort_term(term) -%}
-    {% if term.nulls == 'first' %}({{ term.expression }}) is null desc, {% endif %}{{ term.expression }} {{ term.direction }} nulls last
+    {% if term.nulls == 'first' %}({{ term.expression }}) is null desc, {% endif -%}
+    {{ term.expression }} {{ term.direction }} nulls last
 {%- endmacro %}
 
 
-{# The default for unknown columns would gather every winner on one node. https://trino.io/docs/current/functions/table.html #}
+{#
+    The default for unknown columns would gather every winner on one node.
+    https://trino.io/docs/current/functions/table.html
+#}
 {% macro trino__first_rows(input, rank) -%}
 {% if input.columns -%}
 {{ dbt_dedup.default__first_rows(input, rank) }}
@@ -29,7 +33,8 @@ from table(exclude_columns(
 
 {# Seconds cannot be added to a date, so `coalesce` takes it for its midnight. Any timestamp keeps its type. #}
 {% macro trino__within_gap(earlier, later, milliseconds) %}
-    {{ return(dbt_dedup.default__within_gap('coalesce(' ~ earlier ~ ', cast(null as timestamp(0)))', later, milliseconds)) }}
+    {% set as_timestamp = 'coalesce(' ~ earlier ~ ', cast(null as timestamp(0)))' %}
+    {{ return(dbt_dedup.default__within_gap(as_timestamp, later, milliseconds)) }}
 {% endmacro %}
 
 
@@ -41,8 +46,11 @@ from table(exclude_columns(
     case
         when ({{ value }}) is null then null
         when typeof({{ value }}) like 'timestamp%with time zone'
-            then to_iso8601(from_iso8601_timestamp_nanos(split_part(format('%s', {{ value }}), '[', 1)) at time zone 'UTC')
-        when typeof({{ value }}) in ('real', 'double') then regexp_replace(cast({{ value }} as varchar), '^-0E0$', '0E0')
+            then to_iso8601(
+                from_iso8601_timestamp_nanos(split_part(format('%s', {{ value }}), '[', 1)) at time zone 'UTC'
+            )
+        when typeof({{ value }}) in ('real', 'double')
+            then regexp_replace(cast({{ value }} as varchar), '^-0E0$', '0E0')
         else cast({{ value }} as varchar)
     end
 {%- endmacro %}

@@ -1,10 +1,13 @@
 {#
-    A statement checks the fence when it starts, and commits when it ends, perhaps long after another run has taken over.
-    Iceberg then refuses a merge into a table that has changed meanwhile, and a `create` of one that exists. It would let
-    `create or replace` through, so that is never sent for rows that a later run could take for its own.
+    A statement checks the fence when it starts, and commits when it ends, perhaps long after another run has taken
+    over. Iceberg then refuses a merge into a table that has changed meanwhile, and a `create` of one that exists.
+    It would let `create or replace` through, so that is never sent for rows that a later run could take for its own.
 #}
 
-{# The two rows with a `_dedup_is_null` match all the old ones, in a join that can be hashed, and the new rows match none. #}
+{#
+    One merge deletes every old row and inserts every new one. Its source has one extra row, whose `_dedup_is_null` is
+    false. That matches all the old rows, since each has a path, in a join that can be hashed. The new rows match none.
+#}
 {% macro trino__replace_content(relation, query, width) -%}
     {%- set names = [] -%}
     {%- for number in range(width) -%}
@@ -25,7 +28,8 @@ when not matched and _dedup_is_null is null then insert values ({{ names | join(
 
 
 {% macro trino__fill_stage(m, query) %}
-    {{ return(dbt_dedup._fenced_ddl_sql(m, [dbt_dedup._drop_sql(m.helpers.stage)]) + [adapter.dispatch('new_table', 'dbt_dedup')(m.helpers.stage, query)]) }}
+    {% set drop = dbt_dedup._fenced_ddl_sql(m, [dbt_dedup._drop_sql(m.helpers.stage)]) %}
+    {{ return(drop + [adapter.dispatch('new_table', 'dbt_dedup')(m.helpers.stage, query)]) }}
 {% endmacro %}
 
 
@@ -33,7 +37,8 @@ when not matched and _dedup_is_null is null then insert values ({{ names | join(
 {% macro trino__create_view(relation, query, shape) -%}
     {%- set nodes = dbt_dedup._nodes_at(relation) | selectattr('resource_type', 'equalto', 'model') | list -%}
     {%- set security = (nodes[0].config.get('view_security') if nodes else none) or 'definer' -%}
-    {%- do dbt_dedup._require_choice(security, ['definer', 'invoker'], relation.identifier ~ ": the config 'view_security'") -%}
+    {%- set context = relation.identifier ~ ": the config 'view_security'" -%}
+    {%- do dbt_dedup._require_choice(security, ['definer', 'invoker'], context) -%}
 create or replace view {{ relation }} security {{ security }} as
 {{ query }}
 {%- endmacro %}
@@ -42,15 +47,18 @@ create or replace view {{ relation }} security {{ security }} as
 {# Under a contract dbt creates an empty table and then fills it, which readers must not see. #}
 {% macro trino__create_table(start, query) %}
     {% set m = start.m %}
-    {% if start.swapping or not (m.config.get('contract') or {}).enforced %}
+    {% set has_contract = (m.config.get('contract') or {}).enforced %}
+    {% if start.swapping or not has_contract %}
         {{ return(dbt_dedup.default__create_table(start, query)) }}
     {% endif %}
-    {{ return(dbt_dedup.default__create_table(dict(start, m=dict(m, helpers=m.next)), query) + [dbt_dedup._trino_rename_sql(m)]) }}
+    {% set out_of_sight = dict(start, m=dict(m, helpers=m.next)) %}
+    {{ return(dbt_dedup.default__create_table(out_of_sight, query) + [dbt_dedup._trino_rename_sql(m)]) }}
 {% endmacro %}
 
 
 {% macro trino__swap_table(start) %}
-    {{ return(dbt_dedup._drop_model(start) + dbt_dedup._fenced_ddl_sql(start.m, [dbt_dedup._trino_rename_sql(start.m)])) }}
+    {% set rename = dbt_dedup._trino_rename_sql(start.m) %}
+    {{ return(dbt_dedup._drop_model(start) + dbt_dedup._fenced_ddl_sql(start.m, [rename])) }}
 {% endmacro %}
 
 

@@ -1,26 +1,61 @@
 {#
-    Every write leaves a snapshot and a few files, which each later query must open. When the ledger, which is written most,
-    has gathered 12 since it was last compacted, each helper is compacted and loses what is past its retention. The ledger
-    is last, so a kill only puts this off by one run. https://trino.io/docs/current/connector/iceberg.html#alter-table-execute
+    Every write leaves a snapshot and a few files, which each later query must open. So once the ledger, which is
+    written most, has gathered 12 snapshots, each helper is compacted and loses what is past its retention.
+    The ledger is last, so a kill only puts this off by one run.
+    https://trino.io/docs/current/connector/iceberg.html#alter-table-execute
 #}
 {% macro trino__compact_helpers(m) %}
     {% set retention = dbt_dedup._trino_retention(m.name) %}
-    {% set snapshots = m.own.ledger.without_identifier() ~ '.' ~ adapter.quote(m.own.ledger.identifier ~ '$snapshots') %}
+    {% if not retention or dbt_dedup._trino_writes_since_compaction(m.own.ledger) < 12 %}
+        {{ return(none) }}
+    {% endif %}
+
+    {% set helpers = m.run.relations.all[1:] | reject('in', m.run.relations.spare) | list %}
+    {% set kinds = dbt_dedup._look_up(helpers).kinds %}
+    {% set age = "(retention_threshold => '" ~ retention ~ "')" %}
+    {% set spared = [] %}
+    {% for helper in helpers if kinds.get(helper.identifier) == 'table' %}
+        {% set alter = 'alter table ' ~ helper ~ ' execute ' %}
+        {% set statements = [alter ~ 'optimize'] %}
+        {% if dbt_dedup._trino_may_delete_files(helper) %}
+            {% do statements.extend([alter ~ 'expire_snapshots' ~ age, alter ~ 'remove_orphan_files' ~ age]) %}
+        {% else %}
+            {% do spared.append(helper.identifier) %}
+        {% endif %}
+        {% do dbt_dedup._write(m.run, [{'kind': 'verbatim', 'sql': statements}]) %}
+    {% endfor %}
+
+    {% set exception = ', except in ' ~ spared | join(', ') ~ ', where gc.enabled is false' if spared else '' %}
+    {% do dbt_dedup._progress(m.name,
+        'compacted its helpers, and removed their snapshots older than ' ~ retention ~ exception
+    ) %}
+{% endmacro %}
+
+
+{% macro _trino_writes_since_compaction(table) %}
+    {% set snapshots = dbt_dedup._trino_metadata_table(table, 'snapshots') %}
     {% set query -%}
 select count(*) as writes
 from {{ snapshots }}
 where committed_at > all (select committed_at from {{ snapshots }} where operation = 'replace')
     {%- endset %}
-    {% if retention and dbt_dedup._query(query)[0].writes >= 12 %}
-        {% set helpers = m.run.relations.all[1:] %}
-        {% set kinds, age = dbt_dedup._look_up(helpers).kinds, "(retention_threshold => '" ~ retention ~ "')" %}
-        {% for helper in helpers if helper not in m.run.relations.spare and kinds.get(helper.identifier) == 'table' %}
-            {% for procedure in ['optimize', 'expire_snapshots' ~ age, 'remove_orphan_files' ~ age] %}
-                {% do dbt_dedup._write(m.run, [{'kind': 'verbatim', 'sql': ['alter table ' ~ helper ~ ' execute ' ~ procedure]}]) %}
-            {% endfor %}
-        {% endfor %}
-        {% do dbt_dedup._progress(m.name, 'compacted its helpers, and removed their snapshots older than ' ~ retention) %}
-    {% endif %}
+    {{ return(dbt_dedup._query(query)[0].writes) }}
+{% endmacro %}
+
+
+{# Iceberg deletes no file where garbage collection is off. Nessie turns it off, since its branches share files. #}
+{% macro _trino_may_delete_files(table) %}
+    {% set query -%}
+select value
+from {{ dbt_dedup._trino_metadata_table(table, 'properties') }}
+where key = 'gc.enabled' and lower(value) = 'false'
+    {%- endset %}
+    {{ return(not dbt_dedup._query(query)) }}
+{% endmacro %}
+
+
+{% macro _trino_metadata_table(table, name) %}
+    {{ return(table.without_identifier() ~ '.' ~ adapter.quote(table.identifier ~ '$' ~ name)) }}
 {% endmacro %}
 
 
@@ -32,7 +67,8 @@ where committed_at > all (select committed_at from {{ snapshots }} where operati
 
 {# The var `dedup_snapshot_retention` as Trino writes a duration, or none if the helpers are left alone. #}
 {% macro _trino_retention(name) %}
-    {% set given, context = var('dedup_snapshot_retention', '7 days'), name ~ ': the var dedup_snapshot_retention' %}
+    {% set given = var('dedup_snapshot_retention', '7 days') %}
+    {% set context = name ~ ': the var dedup_snapshot_retention' %}
     {% if given in [none, 'none', 'None'] %}
         {{ return(none) }}
     {% endif %}
