@@ -44,7 +44,7 @@
         {% call dbt_dedup._send(run, statements) %}
             {% do create_indexes(target) if creates_table %}
             {% do apply_grants(target, config.get('grants'), should_revoke=this.identifier in run.kinds) %}
-            {% do persist_docs(target, model) %}
+            {% do adapter.dispatch('store_docs', 'dbt_dedup')(target) %}
             {% do run_hooks(post_hooks, inside_transaction=true) if post_hooks and hooks_can_undo %}
         {% endcall %}
     {% else %}

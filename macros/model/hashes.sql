@@ -2,7 +2,8 @@
 
 {# `value`, which has the type of `column`, in a form whose hash shows any change. #}
 {% macro _exact_form(engine, column, value) %}
-    {% set is_coarse = column.collation or modules.re.search(engine.coarse_types, column.type | lower) %}
+    {% set is_coarse_text = column.collation and engine.hash_follows_collation %}
+    {% set is_coarse = is_coarse_text or modules.re.search(engine.coarse_types, column.type | lower) %}
     {{ return(engine.exact_form | replace('?', value) if engine.exact_form and is_coarse else value) }}
 {% endmacro %}
 

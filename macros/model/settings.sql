@@ -44,7 +44,8 @@
         },
         'helper_schema': {'default': none, 'kind': 'text', 'may_be_none': true, 'change': 'nothing'},
         'silence': {
-            'default': none, 'kind': 'choices', 'choices': ['window', 'subquery', 'partial_tombstone', 'old_watermark'],
+            'default': none, 'kind': 'choices',
+            'choices': ['window', 'subquery', 'partial_tombstone', 'old_watermark', 'masking'],
             'may_be_none': true, 'change': 'nothing', 'is_common': true,
         },
         'finished_at': {

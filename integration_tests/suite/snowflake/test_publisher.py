@@ -174,7 +174,7 @@ def test_an_expired_live_is_recreated_and_a_suspended_one_resumed(orders, engine
     engine.statements.clear()
     engine.query("alter dynamic table latest_dup_live suspend")
     orders.run()
-    created = re.findall(r"create or replace dynamic table (\S+)", "\n".join(engine.statements))
+    created = re.findall(r"create or replace transient dynamic table (\S+)", "\n".join(engine.statements))
     assert [name.rpartition(".")[2] for name in created] == ["first_dup_live", "first_dedup_seen"]
     assert not [sql for sql in engine.statements if "create or replace task" in sql]
     orders.load((3, 9, 12))

@@ -61,6 +61,9 @@ def test_each_timestamp_type_with_a_variant_payload(project, engine):
         engine.query(f"alter dynamic table x_{column}_dedup_seen refresh")
         publish(engine, f"x_{column}")
         check(f"x_{column}", column, loaded + later)
+        # Snowflake has no fast refresh for groups of a timestamp_tz.
+        types = {row["type"] for row in engine.records(f"describe table x_{column}_dedup_seen")}
+        assert {kind for kind in types if "TIMESTAMP" in kind} == {"TIMESTAMP_NTZ(9)"}
         # Mondays. Row 2 arrives at half past midnight on one, in Tokyo.
         frozen = engine.query(
             f"select partition_start from x_{column}_dedup_ledger where entry = 'partition'"

@@ -18,6 +18,7 @@
         'hashable_types': '^$',
         'coarse_types': '^$',
         'exact_form': none,
+        'hash_follows_collation': true,
         'rounded_types': '^$',
         'transactions': false,
         'batches': false,

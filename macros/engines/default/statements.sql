@@ -127,6 +127,23 @@ create or replace view {{ relation }} as
 {% endmacro %}
 
 
+{#
+    Where a table cannot be renamed: statements that create the model, with dbt's configs, as a copy of its rebuild.
+    That may not exist yet, and under a contract dbt runs the query. So dbt is given one of the same shape.
+#}
+{% macro _copy_into_place(start) %}
+    {% set m = start.m %}
+    {% set shape = dbt_dedup._shape_sql(m) %}
+    {% set statements = dbt_dedup.default__create_table(dict(start, m=dict(m, helpers=m.own)), shape) %}
+    {{ return([statements[0] | replace(shape, 'select * from ' ~ m.next.model)]) }}
+{% endmacro %}
+
+
+{% macro default__store_docs(relation) %}
+    {% do persist_docs(relation, model) %}
+{% endmacro %}
+
+
 {% macro default__retire_helpers(m) %}
     {{ return([]) }}
 {% endmacro %}

@@ -1,61 +1,81 @@
 {#
-    The driver reports neither lengths nor collations, so a copy of the query is described. DEFAULT_DDL_COLLATION may give
-    a copy a collation that the query lacks, while a view only inherits. `collations` has the columns in which the two differ.
-    https://docs.snowflake.com/en/sql-reference/collation
+    The driver reports neither lengths nor collations, so a copy of the query is described.
+    DEFAULT_DDL_COLLATION may give a copy a collation that the query lacks, while a view only inherits.
+    `collations` has the columns in which the two differ. https://docs.snowflake.com/en/sql-reference/collation
 #}
 {% macro snowflake__describe(relation, query) %}
-    {% set columns, collations = dbt_dedup._snowflake_columns_as('table', relation, query), {} %}
-    {% set is_collated = 'collate' in columns | map('last') | join(' ') | lower %}
-    {% for copied, viewed in zip(columns, dbt_dedup._snowflake_columns_as('view', relation, query) if is_collated else []) %}
-        {% do collations.update({copied[0]: copied[1]} if 'collate' in copied[1] | lower and 'collate' not in viewed[1] | lower else {}) %}
+    {% set columns = dbt_dedup._snowflake_describe_as('table', relation, query) %}
+    {% if 'collate' not in columns | map('last') | join(' ') | lower %}
+        {{ return({'columns': columns}) }}
+    {% endif %}
+
+    {% set collations = {} %}
+    {% for copied, viewed in zip(columns, dbt_dedup._snowflake_describe_as('view', relation, query)) %}
+        {% if 'collate' in copied[1] | lower and 'collate' not in viewed[1] | lower %}
+            {% do collations.update({copied[0]: copied[1]}) %}
+        {% endif %}
     {% endfor %}
     {{ return({'columns': columns, 'collations': collations}) }}
 {% endmacro %}
 
 
-{# The name is qualified, since the connection's schema may not exist. https://docs.snowflake.com/en/sql-reference/sql/desc-table #}
-{% macro _snowflake_columns_as(kind, relation, query) %}
+{#
+    The [name, type] pairs of a temporary `kind` of relation that is made from `query`. It is dropped at once, because
+    early builds of dbt v2 crash when they list one. Its name is qualified, since the connection's schema may not exist.
+    https://docs.snowflake.com/en/sql-reference/sql/desc-table
+#}
+{% macro _snowflake_describe_as(kind, relation, query) %}
     {% set name = relation.without_identifier() ~ '._dedup_described' ~ ('_view' if kind == 'view' else '') %}
-    {% do dbt_dedup._execute('create or replace temporary ' ~ kind ~ ' ' ~ name ~ ' as\nselect * from (\n' ~ query ~ '\n) as described limit 0') %}
+    {% set script -%}
+declare
+    description resultset;
+begin
+    create or replace temporary {{ kind }} {{ name }} as
+    select * from (
+{{ query }}
+    ) as described limit 0;
+    description := (describe {{ kind }} {{ name }});
+    drop {{ kind }} {{ name }};
+    return table(description);
+end;
+    {%- endset %}
     {% set columns = [] %}
-    {% for row in dbt_dedup._query('describe ' ~ kind ~ ' ' ~ name) %}
+    {% for row in dbt_dedup._query(dbt_dedup._snowflake_script_sql(script)) %}
         {% do columns.append([row.name, row.type]) %}
     {% endfor %}
     {{ return(columns) }}
 {% endmacro %}
 
 
-{# A comparison takes the collation of whichever side has one, so the stored loser 'a' would hide the survivor 'A'. #}
-{% macro snowflake__check_model(m) %}
-    {% for column in (m.ranked if m.run.store.outlives_raw else m.carried) if column.collation %}
-        {% do dbt_dedup._stop(m.run,
-            'the column ' ~ column.name ~ ' has no collation, but DEFAULT_DDL_COLLATION makes a copy of it ' ~ column.collation
-            ~ ', so different values could be taken for equal. Nothing was changed. Give the column a collation in the model, or run:'
-            ~ ' alter schema ' ~ m.home.without_identifier() ~ " set default_ddl_collation = ''"
-        ) %}
-    {% endfor %}
-{% endmacro %}
-
-
 {#
-    Unlike SHOW, this query does not fail where the schema is missing. It leaves out our temporary copies. A view's text is its whole
-    statement, with the comment that dbt appends. https://docs.snowflake.com/en/sql-reference/info-schema/tables
+    Unlike SHOW, this query does not fail where the schema is missing. It leaves out the temporary copies
+    that other connections are describing. https://docs.snowflake.com/en/sql-reference/info-schema/tables
 #}
 {% macro snowflake__catalog(relation, names) %}
     {% set query -%}
-select table_name as name, case when is_dynamic = 'YES' then 'dynamic table' when table_type like '%VIEW' then 'view' else 'table' end as kind
+select
+    table_name as name,
+    case when is_dynamic = 'YES' then 'dynamic table' when table_type like '%VIEW' then 'view' else 'table' end as kind
 from {{ relation.include(schema=false, identifier=false) }}.information_schema.tables
-where table_schema = {{ dbt_dedup._text(dbt_dedup._listed_name(relation, 'schema')) }}{{ dbt_dedup._among_names('table_name', names) }}
+where table_schema = {{ dbt_dedup._text(dbt_dedup._listed_name(relation, 'schema')) }}
+        {{- dbt_dedup._among_names('table_name', names) }}
     and not startswith(table_name, '_DEDUP_DESCRIBED')
     {%- endset %}
+
+    {# A view's text costs a request, so only that of `relation` is fetched. dbt's query comment is taken out of it. #}
     {% set rows = [] %}
     {% for row in dbt_dedup._query(query) %}
-        {% set text = dbt_dedup._snowflake_show('views', relation).get('text') if row.kind == 'view' and names and row.name == names[0] else none %}
+        {% set needs_text = row.kind == 'view' and names and row.name == names[0] %}
+        {% set text = dbt_dedup._snowflake_show('views', relation).get('text') if needs_text else none %}
         {% do rows.append(dict(row, definition=modules.re.sub('(?s)/\\*.*?\\*/', '', text or ''))) %}
     {% endfor %}
-    {% for task in (dbt_dedup._query('show tasks in schema ' ~ relation.without_identifier()) if rows and not names else []) %}
-        {% do rows.append({'name': task.name, 'kind': 'task', 'definition': ''}) %}
-    {% endfor %}
+
+    {# A listing of the whole schema has its tasks too. A schema with no table may be missing. #}
+    {% if rows and not names %}
+        {% for task in dbt_dedup._query('show tasks in schema ' ~ relation.without_identifier()) %}
+            {% do rows.append({'name': task.name, 'kind': 'task', 'definition': ''}) %}
+        {% endfor %}
+    {% endif %}
     {{ return(rows) }}
 {% endmacro %}
 
@@ -67,7 +87,8 @@ where table_schema = {{ dbt_dedup._text(dbt_dedup._listed_name(relation, 'schema
 #}
 {% macro _snowflake_show(objects, relation) %}
     {% set name = dbt_dedup._listed_name(relation) %}
-    {% set pattern = dbt_dedup._text(name | replace('\\', '_')) %}
-    {% set rows = dbt_dedup._query('show ' ~ objects ~ ' like ' ~ pattern ~ ' in schema ' ~ relation.without_identifier()) %}
-    {{ return(rows | selectattr('name', 'equalto', name) | first | default({})) }}
+    {% set query -%}
+show {{ objects }} like {{ dbt_dedup._text(name | replace('\\', '_')) }} in schema {{ relation.without_identifier() }}
+    {%- endset %}
+    {{ return(dbt_dedup._query(query) | selectattr('name', 'equalto', name) | first | default({})) }}
 {% endmacro %}

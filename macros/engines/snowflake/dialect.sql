@@ -1,7 +1,11 @@
 {#
     Equal numbers hash alike, and so do equal instants with different offsets, inside a VARIANT too.
     Texts that a collation makes equal do not. https://docs.snowflake.com/en/sql-reference/functions/hash
-    DDL commits by itself, so `snowflake__as_requests` makes its own transactions. The objects are listed in the order in which to drop them.
+
+    A shape may have no hash, so its binary form is hashed.
+    https://docs.snowflake.com/en/sql-reference/functions/hash_agg
+    DDL commits by itself, so `snowflake__as_requests` makes its own transactions.
+    The objects are listed in the order in which to drop them.
 #}
 {% macro snowflake__traits() %}
     {% set zoned = {'kind': 'zoned', 'wall_type': 'timestamp_ntz'} %}
@@ -18,6 +22,9 @@
         utc_now='sysdate()',
         name_case='upper',
         hashable_types='^(?!.*collate)',
+        coarse_types='^(geography|geometry)',
+        exact_form='st_asewkb(?)',
+        hash_follows_collation=false,
         batches=true,
         overwrites_in_place=true,
         one_snapshot=true,
@@ -38,7 +45,10 @@
 {% endmacro %}
 
 
-{# Snowflake runs only some correlated subqueries, and any join. https://docs.snowflake.com/en/user-guide/querying-subqueries #}
+{#
+    Snowflake runs only some correlated subqueries, and any join.
+    https://docs.snowflake.com/en/user-guide/querying-subqueries
+#}
 {% macro snowflake__without_losers(sets, is_lost, matches, filter) %}
     {{ return(dbt_dedup._outer_join_sql(sets, is_lost, matches, filter)) }}
 {% endmacro %}

@@ -1,6 +1,9 @@
-{# It returns once the first refresh is done. https://docs.snowflake.com/en/sql-reference/sql/create-dynamic-table #}
-{% macro _snowflake_create_dynamic_table(relation, schedule, label, query, clustering=none) -%}
-create or replace dynamic table {{ relation }}
+{#
+    The statement returns once the first refresh is done. A run can make the table again, so it is transient.
+    https://docs.snowflake.com/en/sql-reference/sql/create-dynamic-table
+#}
+{% macro _snowflake_dynamic_table_sql(relation, schedule, label, query, clustering=none) -%}
+create or replace transient dynamic table {{ relation }}
 target_lag = '{{ schedule.lag }}'
 warehouse = {{ schedule.warehouse }}
 refresh_mode = {{ schedule.refresh_mode }}
@@ -16,27 +19,34 @@ as (
 
 
 {#
-    Refreshes `tables`, which pairs each with its row of SHOW. Each is named in turn, since the error of one that reads
-    another says only that an upstream table failed. Returns false if only recreating them can help, and stops on any other failure.
+    Refreshes the dynamic table `relation`, whose row of SHOW is `shown`. Returns false if only recreating it can help,
+    and stops on any other failure.
     https://docs.snowflake.com/en/sql-reference/sql/alter-dynamic-table
     https://docs.snowflake.com/en/user-guide/dynamic-tables/error-codes
 #}
-{% macro _snowflake_refresh(m, tables) %}
-    {# Time Travel has run out, it is no longer incremental, its row ids are broken, retention has passed, change tracking was lost. #}
-    {% set incurable = [707, 2766, 2781, 2841, 91930] %}
-    {% for relation, shown in tables %}
-        {# Snowflake suspends a table after five failed refreshes. #}
-        {% set resume = ['alter dynamic table ' ~ relation ~ ' resume'] if 'SUSPENDED' in shown.scheduling_state | upper else [] %}
-        {% set error = dbt_dedup._snowflake_attempt(resume + ['alter dynamic table ' ~ relation ~ ' refresh']) %}
-        {# The error for a base table that was replaced with other columns has no documented code. #}
-        {% if error and (error.code in incurable or 'cannot read from stream' in error.message) %}
-            {{ return(false) }}
-        {% elif error %}
-            {% do dbt_dedup._stop(m.run,
-                relation.identifier ~ ' did not refresh, so nothing was published. Snowflake said: ' ~ error.message ~ ' (' ~ error.code ~ ').'
-                ~ ' Mend that and run again. If you drop the dynamic table, the next run creates it anew.'
-            ) %}
-        {% endif %}
-    {% endfor %}
-    {{ return(true) }}
+{% macro _snowflake_refresh(m, relation, shown) %}
+    {# Snowflake suspends a clone, and a table whose last five refreshes have failed. #}
+    {% set is_suspended = 'SUSPENDED' in shown.scheduling_state | upper %}
+    {% set alter = 'alter dynamic table ' ~ relation %}
+    {% set error = dbt_dedup._snowflake_attempt(([alter ~ ' resume'] if is_suspended else []) + [alter ~ ' refresh']) %}
+    {% if not error %}
+        {{ return(true) }}
+    {% endif %}
+
+    {% set incurable = {
+        707: 'Time Travel has run out',
+        2766: 'it is no longer incremental',
+        2781: 'its row ids are broken',
+        2841: 'retention has passed',
+        91930: 'change tracking was lost',
+    } %}
+    {# The error for a base table that was replaced with other columns has no documented code. #}
+    {% if error.code in incurable or 'cannot read from stream' in error.message %}
+        {{ return(false) }}
+    {% endif %}
+    {% do dbt_dedup._stop(m.run,
+        relation.identifier ~ ' did not refresh, so nothing was published.'
+        ~ ' Snowflake said: ' ~ error.message ~ ' (' ~ error.code ~ ').'
+        ~ ' Mend that and run again. If you drop the dynamic table, the next run creates it anew.'
+    ) %}
 {% endmacro %}

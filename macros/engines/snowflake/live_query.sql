@@ -8,14 +8,19 @@
     and neither a run nor the publisher lets the watermark reach the second.
 #}
 {% macro _snowflake_live_sql(m, seam) -%}
-    {%- set stamp, carried = m.ingested_at.quoted, dbt_dedup._names(m.carried) -%}
+    {%- set stamp = m.ingested_at.quoted -%}
+    {%- set carried = dbt_dedup._names(m.carried) -%}
+    {%- set in_tail = dbt_dedup._in_live_tail(m, m.seam, seam) -%}
     {%- set reaches_history = not m.seam_in_key and seam is not none -%}
 {{ m.with_raw }},
 {%- if reaches_history %}
 live_keys as (
-    select distinct {% for column in m.key %}{{ column.quoted }} as _dedup_key_{{ loop.index }}{{ ', ' if not loop.last }}{% endfor %}
+    select distinct
+        {%- for column in m.key %}
+        {{ column.quoted }} as _dedup_key_{{ loop.index }}{{ ',' if not loop.last }}
+        {%- endfor %}
     from _dedup_raw
-    where {{ dbt_dedup._in_live_tail(m, m.seam, seam) }}
+    where {{ in_tail }}
 ),
 {%- endif %}
 ranked as (
@@ -28,10 +33,11 @@ ranked as (
     {%- if reaches_history %}
     inner join live_keys
         {%- for column in m.key %}
-        {{ 'on' if loop.first else 'and' }} {{ dbt_dedup._same('_dedup_raw.' ~ column.quoted, 'live_keys._dedup_key_' ~ loop.index) }}
+            {%- set listed = 'live_keys._dedup_key_' ~ loop.index %}
+        {{ 'on' if loop.first else 'and' }} {{ dbt_dedup._same('_dedup_raw.' ~ column.quoted, listed) }}
         {%- endfor %}
     {%- endif %}
-    where {{ stamp }} is not null{{ ' and ' ~ dbt_dedup._in_live_tail(m, m.seam, seam) if not reaches_history }}
+    where {{ stamp }} is not null{{ ' and ' ~ in_tail if not reaches_history }}
 ),
 copies as (
     select

@@ -1,4 +1,32 @@
-{# Unlike a replaced table, this one keeps its grants and its clustering. https://docs.snowflake.com/en/sql-reference/sql/insert #}
+{# How the helpers and the view are made. #}
+
+{% macro snowflake__new_table(relation, query) -%}
+create {{ dbt_dedup._snowflake_table_kind(relation) }} {{ relation }} as
+{{ query }}
+{%- endmacro %}
+
+
+{% macro snowflake__replace_table(relation, query) -%}
+create or replace {{ dbt_dedup._snowflake_table_kind(relation) }} {{ relation }} as
+{{ query }}
+{%- endmacro %}
+
+
+{#
+    A permanent table pays for seven days of fail-safe storage on every change. So the helpers that a run can build
+    again are transient. Any table that is not listed here may hold the only copy of a row.
+    https://docs.snowflake.com/en/user-guide/tables-temp-transient
+#}
+{% macro _snowflake_table_kind(relation) %}
+    {% set rebuilt = '(_dedup_ledger|_dedup_covered_to|_dup_hist|_dup_live|_dedup_stage|_dedup_to_keep)(__next)?$' %}
+    {{ return('transient table' if modules.re.search(rebuilt, relation.identifier) else 'table') }}
+{% endmacro %}
+
+
+{#
+    Unlike a replaced table, this one keeps its grants and its clustering.
+    https://docs.snowflake.com/en/sql-reference/sql/insert
+#}
 {% macro snowflake__overwrite(relation, query) -%}
 insert overwrite into {{ relation }}
 {{ query }}
@@ -6,14 +34,21 @@ insert overwrite into {{ relation }}
 
 
 {% macro snowflake__organize(m, role, is_new) %}
-    {{ return(['alter table ' ~ m.helpers[role] ~ ' ' ~ dbt_dedup._snowflake_clustering(m)] if is_new and role in ['hist', 'live'] else []) }}
+    {% if is_new and role in ['hist', 'live'] %}
+        {{ return(['alter table ' ~ m.helpers[role] ~ ' ' ~ dbt_dedup._snowflake_clustering_sql(m)]) }}
+    {% endif %}
+    {{ return([]) }}
 {% endmacro %}
 
 
-{# By day: a timestamp has too many values to cluster well. https://docs.snowflake.com/en/user-guide/tables-clustering-keys #}
-{% macro _snowflake_clustering(m) %}
-    {% set utc = dbt_dedup._wall_time(m.seam.quoted, 'UTC') if m.seam.kind == 'zoned' else m.seam.quoted %}
-    {{ return('cluster by (' ~ (utc if m.seam.kind == 'date' else 'to_date(' ~ utc ~ ')') ~ ')') }}
+{#
+    By the seam's day, since a timestamp has too many values to cluster well.
+    https://docs.snowflake.com/en/user-guide/tables-clustering-keys
+#}
+{% macro _snowflake_clustering_sql(m) %}
+    {% set time = dbt_dedup._wall_time(m.seam.quoted, 'UTC') if m.seam.kind == 'zoned' else m.seam.quoted %}
+    {% set day = time if m.seam.kind == 'date' else 'to_date(' ~ time ~ ')' %}
+    {{ return('cluster by (' ~ day ~ ')') }}
 {% endmacro %}
 
 
@@ -23,28 +58,7 @@ insert overwrite into {{ relation }}
     https://docs.snowflake.com/en/sql-reference/sql/create-view
 #}
 {% macro snowflake__create_view(relation, query, shape) %}
-    {% set head, tail = dbt_dedup._bare_statement(get_create_view_as_sql(relation, shape)).split(shape) %}
-    {{ return(modules.re.sub('\\n +(?=\\n)', '', head) | trim ~ '\n' ~ query ~ '\n' ~ tail | trim) }}
-{% endmacro %}
-
-
-{#
-    A table takes its grants with it in a swap. So under `copy_grants` the new one starts as an
-    empty twin of the old, whose grants dbt's own statement then keeps.
-#}
-{% macro snowflake__create_table(start, query) %}
-    {% set m = start.m %}
-    {% set needs_twin = start.swapping and start.kinds.get(m.relation.identifier) == 'table' and m.config.get('copy_grants') %}
-    {% set twin = ['create transient table ' ~ m.next.model ~ ' like ' ~ m.relation ~ ' copy grants'] if needs_twin else [] %}
-    {{ return(twin + dbt_dedup.default__create_table(start, query)) }}
-{% endmacro %}
-
-
-{# A bare new name would move the table to the connection's schema. https://docs.snowflake.com/en/sql-reference/sql/alter-table #}
-{% macro snowflake__swap_table(start) %}
-    {% set m = start.m %}
-    {% if start.kinds.get(m.relation.identifier) == 'table' %}
-        {{ return(dbt_dedup._fenced_ddl_sql(m, ['alter table ' ~ m.relation ~ ' swap with ' ~ m.next.model])) }}
-    {% endif %}
-    {{ return(dbt_dedup._drop_model(start) + dbt_dedup._fenced_ddl_sql(m, ['alter table ' ~ m.next.model ~ ' rename to ' ~ m.relation])) }}
+    {% set around = dbt_dedup._bare_statement(get_create_view_as_sql(relation, shape)).split(shape) %}
+    {% set head = modules.re.sub('\\n +(?=\\n)', '', around[0]) | trim %}
+    {{ return(head ~ '\n' ~ query ~ '\n' ~ around[1] | trim) }}
 {% endmacro %}

@@ -36,7 +36,9 @@
         when 'DATE' then to_char({{ variant }}::date, 'YYYY-MM-DD')
         when 'TIME' then to_char({{ variant }}::time, 'HH24:MI:SS.FF9')
         when 'DOUBLE' then iff(
-            {{ float }} = 0, '0', {{ float }}::varchar || ' ' || ({{ float }} - {{ float }}::varchar::double)::varchar
+            {{ float }} = 0,
+            '0',
+            {{ float }}::varchar || ' ' || ({{ float }} - {{ float }}::varchar::double)::varchar
         )
         else to_json({{ variant }})
     end

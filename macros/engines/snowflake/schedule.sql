@@ -6,37 +6,58 @@
     {% if config.get('materialized') != 'dedup_view' or not config.get('target_lag') %}
         {{ return(none) }}
     {% endif %}
-    {% set lag = dbt_dedup._duration(config.get('target_lag'), name ~ ": the config 'target_lag'") %}
+    {% set context = name ~ ": the config 'target_lag'" %}
+    {% set lag = dbt_dedup._duration(config.get('target_lag'), context) %}
     {% set seconds = lag.amount * {'second': 1, 'minute': 60, 'hour': 3600, 'day': 86400}.get(lag.unit, 0) %}
     {# The least lag of a dynamic table, and the longest interval of a task. #}
     {% if seconds < 60 or seconds > 8 * 86400 %}
-        {% do dbt_dedup._fail(name ~ ": the config 'target_lag' must be from 1 minute to 8 days, in seconds, minutes, hours or days, but is '" ~ config.get('target_lag') ~ "'.") %}
+        {% do dbt_dedup._fail(
+            context ~ ' must be from 1 minute to 8 days, in seconds, minutes, hours or days,'
+            ~ " but is '" ~ config.get('target_lag') ~ "'."
+        ) %}
     {% endif %}
 
     {% set warehouse = config.get('refresh_warehouse') or config.get('snowflake_warehouse') %}
     {% if not warehouse %}
-        {% do dbt_dedup._fail(name ~ ": the config 'target_lag' needs a warehouse to refresh on. Set 'snowflake_warehouse' too.") %}
+        {% do dbt_dedup._fail(context ~ " needs a warehouse to refresh on. Set 'snowflake_warehouse' too.") %}
     {% endif %}
-    {% set refresh_mode = (config.get('refresh_mode') or 'incremental') | lower %}
-    {% do dbt_dedup._require_choice(refresh_mode, ['incremental', 'full', 'auto'], name ~ ": the config 'refresh_mode'") %}
+    {% set mode = (config.get('refresh_mode') or 'incremental') | lower %}
+    {% do dbt_dedup._require_choice(mode, ['incremental', 'full', 'auto'], name ~ ": the config 'refresh_mode'") %}
     {{ return({
         'lag': lag.amount ~ ' ' ~ lag.unit ~ ('s' if lag.amount > 1 else ''),
         'minutes': seconds // 60,
         'warehouse': warehouse,
-        'refresh_mode': refresh_mode,
+        'refresh_mode': mode,
     }) }}
 {% endmacro %}
 
 
-{# The schedule that a run follows. One with --empty or --sample leaves nothing running. #}
+{#
+    The schedule that a run follows, or none. One with --empty or --sample leaves nothing running.
+    An operation does not start a schedule, since the view would have to change with it.
+#}
 {% macro _snowflake_schedule_of(m) %}
-    {{ return(none if m.raw.trial else dbt_dedup._snowflake_schedule(m.name, m.config)) }}
+    {% set would_start = m.run.get('kinds', {}).get(m.own.live.identifier) == 'table' %}
+    {% if m.raw.trial or m.run.is_operation and would_start %}
+        {{ return(none) }}
+    {% endif %}
+    {{ return(dbt_dedup._snowflake_schedule(m.name, m.config)) }}
 {% endmacro %}
 
 
-{# The comment on a dynamic table or a task. A run compares it to see whether that is still the one it wants. #}
+{#
+    The comment on a dynamic table or a task. A run compares it to see whether that is still the one it wants.
+    It names the database, because a clone keeps the comment and goes on reading the original's helpers.
+    https://docs.snowflake.com/en/user-guide/dynamic-tables/cloning
+#}
 {% macro _snowflake_label(m, purpose, definition) %}
-    {{ return(dbt_dedup._comment_text(m.relation, purpose) ~ ' ' ~ local_md5(dbt_dedup._json(definition))) }}
+    {% set digest = local_md5(dbt_dedup._json(definition)) %}
+    {{ return(dbt_dedup._comment_text(m.relation, purpose) ~ dbt_dedup._snowflake_origin(m) ~ digest) }}
+{% endmacro %}
+
+
+{% macro _snowflake_origin(m) %}
+    {{ return(' Made in ' ~ m.home.database ~ '.' ~ m.home.schema ~ ': ') }}
 {% endmacro %}
 
 
@@ -45,7 +66,7 @@
     https://docs.snowflake.com/en/sql-reference/sql/drop-task
     https://docs.snowflake.com/en/sql-reference/sql/drop-dynamic-table
 #}
-{% macro _snowflake_unschedule(m) %}
+{% macro snowflake__retire_helpers(m) %}
     {% set statements = [] %}
     {% for role, object in dbt_dedup._engine_objects(m.home).items() if role != 'lease' %}
         {% do statements.append(dbt_dedup._drop_sql(object.relation, object.kind)) %}
@@ -54,17 +75,16 @@
 {% endmacro %}
 
 
-{% macro snowflake__retire_helpers(m) %}
-    {{ return(dbt_dedup._snowflake_unschedule(m)) }}
-{% endmacro %}
-
-
-{# Bad dynamic-table settings stop the run here, before anything is changed. #}
+{#
+    Bad dynamic-table settings stop the run here, before anything is changed. Across a refresh boundary, SEEN could
+    count rows that LIVE has not ranked. https://docs.snowflake.com/en/user-guide/dynamic-tables/data-consistency
+#}
 {% macro snowflake__open_session() %}
-    {# Across a boundary, SEEN could count rows that LIVE has not ranked. https://docs.snowflake.com/en/user-guide/dynamic-tables/data-consistency #}
-    {% if dbt_dedup._snowflake_schedule(model.name, config) and modules.re.search('(?i)dynamic_table_refresh_boundary\\s*\\(', sql) %}
+    {% set schedule = dbt_dedup._snowflake_schedule(model.name, config) %}
+    {% if schedule and modules.re.search('(?i)dynamic_table_refresh_boundary\\s*\\(', sql) %}
         {% do dbt_dedup._fail(
-            model.name ~ ": the config 'target_lag' needs both dynamic tables to read RAW as of one moment, which DYNAMIC_TABLE_REFRESH_BOUNDARY gives up."
+            model.name ~ ": the config 'target_lag' needs both dynamic tables to read RAW as of one moment,"
+            ~ ' which DYNAMIC_TABLE_REFRESH_BOUNDARY gives up.'
             ~ " Read what is behind the boundary directly, or remove 'target_lag'."
         ) %}
     {% endif %}

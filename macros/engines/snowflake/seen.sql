@@ -6,19 +6,26 @@
     https://docs.snowflake.com/en/user-guide/dynamic-tables/target-lag
 #}
 
+{# Each LIVE has its own SEEN, the next one too. #}
 {% macro _snowflake_seen(m) %}
-    {% set objects = dbt_dedup._engine_objects(m.home) %}
-    {{ return((objects.seen if m.helpers.live.identifier == m.own.live.identifier else objects.next_seen).relation) }}
+    {% set role = 'seen' if m.helpers.live.identifier == m.own.live.identifier else 'next_seen' %}
+    {{ return(dbt_dedup._engine_objects(m.home)[role].relation) }}
 {% endmacro %}
 
 
-{# The rows stamped up to `floor` share one count, so no later watermark may be below it. #}
-{% macro _snowflake_create_seen(m, schedule, seam, floor) %}
+{#
+    The rows stamped up to `floor` share one count, so no later watermark may be below it.
+    A zoned stamp is stored in UTC without its zone, since groups of a timestamp_tz are slower to refresh.
+    https://docs.snowflake.com/en/user-guide/dynamic-tables/refresh-optimization
+#}
+{% macro _snowflake_create_seen_sql(m, schedule, seam, floor) %}
     {% set frontier = dbt_dedup._frontier(m, floor, none) %}
+    {% set column = m.ingested_at %}
+    {% set stamp = dbt_dedup._wall_time(column.quoted, 'UTC') if column.kind == 'zoned' else column.quoted %}
     {% set query -%}
 {{ m.with_raw }},
 stamps as (
-    select 'recent' as part, {{ m.ingested_at.quoted }} as stamp from _dedup_raw where {{ frontier.is_beyond }}
+    select 'recent' as part, {{ stamp }} as stamp from _dedup_raw where {{ frontier.is_beyond }}
     union all
     select 'earlier', null from _dedup_raw where {{ frontier.covers }}
     union all
@@ -28,12 +35,14 @@ select part, stamp, count(*) as row_count
 from stamps
 group by part, stamp
     {%- endset %}
-    {{ return(dbt_dedup._snowflake_create_dynamic_table(dbt_dedup._snowflake_seen(m), schedule, dbt_dedup._snowflake_seen_label(m, schedule, seam), query)) }}
+    {% set label = dbt_dedup._snowflake_seen_label(m, schedule, seam) %}
+    {{ return(dbt_dedup._snowflake_dynamic_table_sql(dbt_dedup._snowflake_seen(m), schedule, label, query)) }}
 {% endmacro %}
 
 
 {% macro _snowflake_seen_label(m, schedule, seam) %}
-    {{ return(dbt_dedup._snowflake_label(m, 'a count of the rows that the last refresh has ranked', [m.fingerprint, seam, schedule])) }}
+    {% set purpose = 'a count of the rows that the last refresh has ranked' %}
+    {{ return(dbt_dedup._snowflake_label(m, purpose, [m.fingerprint, seam, schedule])) }}
 {% endmacro %}
 
 
@@ -53,9 +62,16 @@ group by part, stamp
 {{ cte }},
 {%- endfor %}
 uncovered as (
-    select {{ m.ingested_at.quoted }} as stamp, case when {{ frontier.in_tail }} then {{ m.run.hash.sql }} else 0 end as row_hash
+    select
+        {{ m.ingested_at.quoted }} as stamp,
+        case when {{ frontier.in_tail }} then {{ m.run.hash.sql }} else 0 end as row_hash
     from _dedup_raw
     where {{ frontier.is_beyond }}
+),
+seen as (
+    select {{ dbt_dedup._instant('stamp', 'UTC') if m.ingested_at.kind == 'zoned' else 'stamp' }} as stamp, row_count
+    from {{ dbt_dedup._snowflake_seen(m) }}
+    where part <> 'losers'
 ),
 tallies as (
     select stamp, 1 as surplus from uncovered
@@ -64,9 +80,7 @@ tallies as (
 {{ dbt_dedup._settled_rows_sql(m, frontier) }}
     ) as old_total
     union all
-    select case when stamp > {{ dbt_dedup._stamp(m, watermark) }} then stamp end, -row_count
-    from {{ dbt_dedup._snowflake_seen(m) }}
-    where part <> 'losers'
+    select case when stamp > {{ frontier.stamp }} then stamp end, -row_count from seen
 ),
 all_stops as (
     select stamp from tallies group by stamp having sum(surplus) <> 0
@@ -88,7 +102,12 @@ reached as (
         and first_stop.null_stops = 0
         and (first_stop.stops = 0 or uncovered.stamp < first_stop.stamp)
 )
-select {{ dbt_dedup._stamp_text(m, 'reached.stamp') }} as newest, added_rows, cast(added_checksum as varchar) as added_checksum, stops, null_stops
+select
+    {{ dbt_dedup._stamp_text(m, 'reached.stamp') }} as newest,
+    added_rows,
+    cast(added_checksum as varchar) as added_checksum,
+    stops,
+    null_stops
 from reached
 cross join first_stop
 {%- endmacro %}

@@ -19,28 +19,33 @@
 
 {# It leaves the watermark missing, for the next run to mend. #}
 {% macro _snowflake_check_failing_casts(m) %}
-    {% set table, checks = m.helpers.watermark, [] %}
+    {% set table = m.helpers.watermark %}
     {% set damages = [
         ('doubled', 'insert into ' ~ table ~ ' select * from ' ~ table),
         ('missing', 'delete from ' ~ table),
     ] %}
+    {% set checks = [] %}
     {% for state, damage in damages %}
         {% do dbt_dedup._write(none, [{'kind': 'verbatim', 'sql': [damage]}]) %}
-        {% set faults = [] %}
-        {% for output in ['*', 'count(*)'] %}
-            {% do faults.append(dbt_dedup._snowflake_must_fail('select ' ~ output ~ ' from ' ~ m.relation, 'the watermark of')) %}
-        {% endfor %}
-        {% do checks.append({'name': 'a query fails while the watermark is ' ~ state, 'fault': faults[0] or faults[1]}) %}
+        {% set of_rows = dbt_dedup._snowflake_must_fail('select * from ' ~ m.relation, 'the watermark of') %}
+        {% set of_count = dbt_dedup._snowflake_must_fail('select count(*) from ' ~ m.relation, 'the watermark of') %}
+        {% do checks.append({'name': 'a query fails while the watermark is ' ~ state, 'fault': of_rows or of_count}) %}
     {% endfor %}
+
     {% set fence = dbt_dedup._fence_sql(m.name, m.own.ledger, 'overtaken') %}
     {% set write = dbt_dedup._change_sql(dbt_dedup._record(m.run, m.own.ledger, {}), fence) %}
-    {{ return(checks + [{'name': 'a run that was overtaken cannot write', 'fault': dbt_dedup._snowflake_must_fail(write, 'another run has taken over')}]) }}
+    {% set fault = dbt_dedup._snowflake_must_fail(write, 'another run has taken over') %}
+    {{ return(checks + [{'name': 'a run that was overtaken cannot write', 'fault': fault}]) }}
 {% endmacro %}
 
 
+{# Sends `statement`. Returns none if it fails with these `words`, and otherwise the fault. #}
 {% macro _snowflake_must_fail(statement, words) %}
     {% set error = dbt_dedup._snowflake_attempt([statement]) %}
-    {{ return('Snowflake raised no error.' if not error else none if words in error.message else 'Snowflake raised another error: ' ~ error.message) }}
+    {% if not error %}
+        {{ return('Snowflake raised no error.') }}
+    {% endif %}
+    {{ return(none if words in error.message else 'Snowflake raised another error: ' ~ error.message) }}
 {% endmacro %}
 
 
@@ -48,26 +53,36 @@
     {% do dbt_dedup._execute('alter table ' ~ raw ~ " add column caseless varchar collate 'en-ci'") %}
     {% set type = dbt_dedup._describe(m.relation, 'select caseless from ' ~ raw).columns[0][1] %}
     {% do dbt_dedup._execute('alter table ' ~ raw ~ ' drop column caseless') %}
-    {{ return({'name': 'a copy of a column keeps its collation', 'fault': none if 'en-ci' in type else "a copy of an 'en-ci' column is " ~ type ~ '.'}) }}
+    {{ return({
+        'name': 'a copy of a column keeps its collation',
+        'fault': none if 'en-ci' in type else "a copy of an 'en-ci' column is " ~ type ~ '.',
+    }) }}
 {% endmacro %}
 
 
 {# Only SEEN is told to refresh. https://docs.snowflake.com/en/sql-reference/sql/execute-task #}
 {% macro _snowflake_check_dynamic_tables(m) %}
-    {% set seen, task = dbt_dedup._snowflake_seen(m), dbt_dedup._engine_objects(m.home).publisher.relation %}
-    {% set refusal = dbt_dedup._snowflake_attempt(['alter dynamic table ' ~ seen ~ ' refresh']) %}
-    {% set shown = [dbt_dedup._snowflake_show('dynamic tables', m.helpers.live), dbt_dedup._snowflake_show('dynamic tables', seen)] %}
-    {% set modes, times = shown | map(attribute='refresh_mode') | list, shown | map(attribute='data_timestamp') | list %}
-    {% set failure = dbt_dedup._snowflake_attempt(['execute task ' ~ task ~ ' await']) %}
+    {% set seen = dbt_dedup._snowflake_seen(m) %}
+    {% set refresh_error = dbt_dedup._snowflake_attempt(['alter dynamic table ' ~ seen ~ ' refresh']) %}
+    {% set shown = [
+        dbt_dedup._snowflake_show('dynamic tables', m.helpers.live),
+        dbt_dedup._snowflake_show('dynamic tables', seen),
+    ] %}
+    {% set task_error = dbt_dedup._snowflake_attempt(['execute task ' ~ dbt_dedup._snowflake_task(m) ~ ' await']) %}
+
+    {% set modes = shown | map(attribute='refresh_mode') | list %}
+    {% set mode_fault = none if modes == ['INCREMENTAL'] * 2 else 'their modes are ' ~ modes | join(' and ') ~ '.' %}
+    {% set times = shown | map(attribute='data_timestamp') | list %}
+    {% set is_one_snapshot = times[0] and times[0] == times[1] %}
     {{ return([
         {
             'name': 'both dynamic tables refresh incrementally',
-            'fault': refusal.message if refusal else none if modes == ['INCREMENTAL'] * 2 else 'their modes are ' ~ modes | join(' and ') ~ '.',
+            'fault': refresh_error.message if refresh_error else mode_fault,
         },
         {
             'name': 'both dynamic tables refresh from one snapshot',
-            'fault': none if times[0] and times[0] == times[1] else 'they hold RAW as of ' ~ times | join(' and ') ~ '.',
+            'fault': none if is_one_snapshot else 'they hold RAW as of ' ~ times | join(' and ') ~ '.',
         },
-        {'name': 'the task runs', 'fault': failure.message if failure else none},
+        {'name': 'the task runs', 'fault': task_error.message if task_error else none},
     ]) }}
 {% endmacro %}

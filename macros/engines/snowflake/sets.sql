@@ -1,6 +1,7 @@
 {#
-    Snowflake runs only some correlated subqueries, and any join. https://docs.snowflake.com/en/user-guide/querying-subqueries
-    The keys are made distinct so that no row is multiplied, for which they must have the type and collation of the left side's.
+    Snowflake runs only some correlated subqueries, and any join. The keys are made distinct so that no row is
+    multiplied. For that they must have the type and collation of the left side's.
+    https://docs.snowflake.com/en/user-guide/querying-subqueries
 #}
 {% macro snowflake__match_lines(keys_cte, conditions, matched) %}
     {% set keys = '(select distinct *, 1 as _dbt_dedup_match from ' ~ keys_cte ~ ') as _dbt_dedup_matches' %}

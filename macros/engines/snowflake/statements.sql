@@ -1,27 +1,30 @@
+{# Sends statements as scripts. https://docs.snowflake.com/en/developer-guide/snowflake-scripting/index #}
+
 {#
     All the statements go in one script. In it, each stretch of those that change rows is one transaction, and DDL
     commits by itself. For a model, the script and each transaction start by renewing the lease.
     That locks the lease's table until the commit, so no one can take it in between.
 #}
 {% macro snowflake__as_requests(m, statements) %}
-    {% set renewal = [dbt_dedup._snowflake_renewal(m), 'if (sqlrowcount = 0) then\n    raise lease_lost;\nend if'] if m else [] %}
+    {% set renewal = [dbt_dedup._snowflake_renewal_sql(m)] if m else [] %}
     {% set steps = renewal + [] %}
     {% for statement in statements %}
-        {% set was_changing_rows = loop.first or statements[loop.index0 - 1].changes_rows %}
-        {% if statement.changes_rows and not was_changing_rows %}
+        {% set is_in_transaction = loop.first or statements[loop.index0 - 1].changes_rows %}
+        {% if statement.changes_rows and not is_in_transaction %}
             {% do steps.extend(['begin transaction'] + renewal) %}
-        {% elif was_changing_rows and not statement.changes_rows %}
+        {% elif is_in_transaction and not statement.changes_rows %}
             {% do steps.append('commit') %}
         {% endif %}
         {% do steps.append(statement.sql) %}
     {% endfor %}
     {% if not m %}
-        {{ return([dbt_dedup._snowflake_transaction(steps)]) }}
+        {{ return([dbt_dedup._snowflake_transaction_sql(steps)]) }}
     {% endif %}
 
-    {% set lost = 'dbt_dedup: ' ~ m.name ~ ': this run lost its lease, which expired or was broken, and has stopped.'
+    {% set message = 'dbt_dedup: ' ~ m.name ~ ': this run lost its lease, which expired or was broken, and has stopped.'
         ~ ' Run the model again. If one of its steps is slow, raise the var dedup_lease.' %}
-    {{ return([dbt_dedup._snowflake_transaction(steps, ['    lease_lost exception (-20001, ' ~ dbt_dedup._text(lost) ~ ');'])]) }}
+    {% set exception = 'lease_lost exception (-20001, ' ~ dbt_dedup._text(message) ~ ')' %}
+    {{ return([dbt_dedup._snowflake_transaction_sql(steps, [exception])]) }}
 {% endmacro %}
 
 
@@ -38,39 +41,67 @@
 {% endmacro %}
 
 
-{% macro _snowflake_define(m, statements) %}
-    {% do dbt_dedup._write(m.run, [{'kind': 'define', 'sql': statements}]) %}
-{% endmacro %}
-
-
 {#
     A script that rolls itself back on any error. Sent statement by statement, a failed transaction
     would stay open on dbt's connection, and the next model's DDL would commit its first half.
     https://docs.snowflake.com/en/sql-reference/transactions
 #}
-{% macro _snowflake_transaction(steps, declarations=[]) -%}
-    {%- set lines = (['declare'] + declarations if declarations else []) + ['begin', 'begin transaction;'] -%}
-    {%- for step in steps -%}
-        {%- do lines.append(step ~ ';') -%}
-    {%- endfor -%}
-    {{ return(dbt_dedup._snowflake_script(lines + ['commit;', 'exception when other then', '    rollback;', '    raise;', 'end;'])) }}
-{%- endmacro %}
+{% macro _snowflake_transaction_sql(steps, declarations=[]) %}
+    {% set script -%}
+        {%- if declarations %}
+declare
+            {%- for declaration in declarations %}
+    {{ declaration }};
+            {%- endfor %}
+        {%- endif %}
+begin
+begin transaction;
+        {%- for step in steps %}
+{{ step }};
+        {%- endfor %}
+commit;
+exception when other then
+    rollback;
+    raise;
+end;
+    {%- endset %}
+    {{ return(dbt_dedup._snowflake_script_sql(script)) }}
+{% endmacro %}
 
 
 {# Dollar quotes read best, but cannot hold `$$`. https://docs.snowflake.com/en/sql-reference/sql/execute-immediate #}
-{% macro _snowflake_script(lines) %}
-    {% set script = '\n' ~ lines | join('\n') ~ '\n' %}
-    {{ return('execute immediate ' ~ (dbt_dedup._text(script) if '$$' in script else '$$' ~ script ~ '$$')) }}
+{% macro _snowflake_script_sql(script) %}
+    {% set text = '\n' ~ script | trim ~ '\n' %}
+    {{ return('execute immediate ' ~ (dbt_dedup._text(text) if '$$' in text else '$$' ~ text ~ '$$')) }}
+{% endmacro %}
+
+
+{# Runs a script that returns a text, and gives that. NULL comes back as an empty text. #}
+{% macro _snowflake_ask(script) %}
+    {% set row = dbt_dedup._query(dbt_dedup._snowflake_script_sql(script))[0] %}
+    {{ return(row.values() | first or '') }}
 {% endmacro %}
 
 
 {#
-    Runs `statements` until one fails, and returns its `code` and `message`, or none. A macro cannot catch an error, but a script can.
-    https://docs.snowflake.com/en/developer-guide/snowflake-scripting/exceptions
+    Runs `statements` until one fails, and returns its `code` and `message`, or none. A macro cannot catch an error,
+    but a script can. https://docs.snowflake.com/en/developer-guide/snowflake-scripting/exceptions
 #}
 {% macro _snowflake_attempt(statements) %}
-    {% set lines = ['begin', statements | join(';\n') ~ ';', "return '';", 'exception when other then', "    return sqlcode || ' ' || sqlerrm;", 'end;'] %}
-    {% set error = dbt_dedup._query(dbt_dedup._snowflake_script(lines))[0].values() | first %}
-    {% set code = (error or '').split(' ')[0] %}
-    {{ return({'code': code | int, 'message': error[code | length + 1:]} if error else none) }}
+    {% set script -%}
+begin
+        {%- for statement in statements %}
+{{ statement }};
+        {%- endfor %}
+return '';
+exception when other then
+    return sqlcode || ' ' || sqlerrm;
+end;
+    {%- endset %}
+    {% set error = dbt_dedup._snowflake_ask(script) %}
+    {% if not error %}
+        {{ return(none) }}
+    {% endif %}
+    {% set code = error.split(' ')[0] %}
+    {{ return({'code': code | int, 'message': error[code | length + 1:]}) }}
 {% endmacro %}

@@ -17,10 +17,12 @@
 
 {# The format wants a fraction, which `time_text` leaves out on a whole second. #}
 {% macro snowflake__time_from_text(text, wall_type) %}
+    {% set is_literal = text.startswith("'") %}
     {% if text == 'null' %}
         {{ return('cast(null as timestamp_ntz)') }}
-    {% elif text.startswith("'") %}
-        {% set padded = (text[:-1] ~ ('' if '.' in text else '.')).ljust(30, '0') ~ "'" %}
+    {% elif is_literal %}
+        {% set with_point = text[1:-1] ~ ('' if '.' in text else '.') %}
+        {% set padded = "'" ~ with_point.ljust(29, '0') ~ "'" %}
     {% else %}
         {% set padded = 'rpad(iff(length(' ~ text ~ ') = 19, ' ~ text ~ " || '.', " ~ text ~ "), 29, '0')" %}
     {% endif %}
@@ -52,7 +54,10 @@
 
 
 {# The text of a timestamp follows a session's output format, so only a text is judged by its text. #}
-{% macro snowflake__has_zone(value) %}
-    {% set type = 'typeof(to_variant(' ~ value ~ '))' %}
-    {{ return('(' ~ type ~ " in ('TIMESTAMP_TZ', 'TIMESTAMP_LTZ') or " ~ type ~ " = 'VARCHAR' and " ~ dbt_dedup.default__has_zone(value) ~ ')') }}
-{% endmacro %}
+{% macro snowflake__has_zone(value) -%}
+    {%- set type = 'typeof(to_variant(' ~ value ~ '))' -%}
+(
+    {{ type }} in ('TIMESTAMP_TZ', 'TIMESTAMP_LTZ')
+    or {{ type }} = 'VARCHAR' and {{ dbt_dedup.default__has_zone(value) }}
+)
+{%- endmacro %}

@@ -20,6 +20,7 @@ EXEMPT = (
     r"comment on dynamic table (\S+ )+is RAW_STRING",
     r"alter dynamic table (\S+ )+set( (target_lag|warehouse|scheduler) = \S+)+",
     r"alter view (\S+ )+alter( IDENTIFIER comment RAW_STRING( ,)?)+",
+    r"alter iceberg table RELATION (set comment = RAW_STRING|alter( IDENTIFIER comment RAW_STRING( ,)?)+)",
 )
 # One clause of dbt's own. It is cut out, so that the query after it is still checked.
 SCHEDULER = re.compile(r"scheduler = '(ENABLE|DISABLE)'")
