@@ -1,7 +1,9 @@
 {#
-    A cast from nanoseconds `rounds` to the nearest microsecond. A nested type may hold a collation that
-    nothing shows. dbt v2 opens a connection for each statement, so it can hold no transaction.
-    `hash` takes an empty list for NULL, a 128-bit -1 for 0, and a month for a day. A sort key does not, and unlike text depends on no setting.
+    rounds           a cast from nanoseconds goes to the nearest microsecond
+    hashable_types   no nested type is among them, since it may hold a collation that nothing shows
+    coarse_types     `hash` takes an empty list for NULL, a 128-bit -1 for 0, and a month for a day
+    exact_form       a sort key tells those apart, and unlike text it depends on no setting
+    transactions     dbt v2 opens a connection for each statement, so it can hold none
 #}
 {% macro duckdb__traits() %}
     {% set zoneless = {'kind': 'zoneless', 'wall_type': 'timestamp'} %}
@@ -19,7 +21,8 @@
         utc_now="timezone('UTC', now())",
         name_case='any',
         inlined_cte='not materialized ',
-        hashable_types='^(u?(tiny|small|big|huge)int|u?integer|decimal\\([\\d, ]+\\)|float|double|boolean|uuid|varchar|blob|date|time[a-z_ ]*)$',
+        hashable_types='^(u?(tiny|small|big|huge)int|u?integer|decimal\\([\\d, ]+\\)'
+            ~ '|float|double|boolean|uuid|varchar|blob|date|time[a-z_ ]*)$',
         coarse_types='\\[|^(struct|map|union|u?hugeint|interval|decimal\\((19|[23]\\d))',
         exact_form="create_sort_key(?, 'asc nulls last')",
         transactions=dbt_version.startswith('1.') and not target.get('disable_transactions'),
@@ -32,7 +35,10 @@
 {# UTC needs no calendar, which makes it eight times as fast. Infinities have no epoch and take the slow way. #}
 {% macro duckdb__bulk_wall_time(instant, column, zone) %}
     {% set general = dbt_dedup._wall_time(instant, zone) %}
-    {{ return('coalesce(make_timestamp(epoch_us(' ~ instant ~ ')), ' ~ general ~ ')' if zone == 'UTC' and not column.get('rounds') else general) }}
+    {% if zone != 'UTC' or column.get('rounds') %}
+        {{ return(general) }}
+    {% endif %}
+    {{ return('coalesce(make_timestamp(epoch_us(' ~ instant ~ ')), ' ~ general ~ ')') }}
 {% endmacro %}
 
 
@@ -58,17 +64,23 @@ positional join (
     )
 )
     {%- endset %}
-    {% set columns, collations = [], {} %}
+    {% set columns = [] %}
+    {% set collations = {} %}
     {% for row in dbt_dedup._query(description) %}
         {% do columns.append([row.column_name, row.column_type]) %}
-        {% do collations.update({row.column_name: row.trials} if row.column_type == 'VARCHAR' and 'true' in row.trials else {}) %}
+        {% if row.column_type == 'VARCHAR' and 'true' in row.trials %}
+            {% do collations.update({row.column_name: row.trials}) %}
+        {% endif %}
     {% endfor %}
     {{ return({'columns': columns, 'collations': collations}) }}
 {% endmacro %}
 
 
 {% macro duckdb__catalog(relation, names) %}
-    {% set place = 'lower(database_name) = lower(' ~ dbt_dedup._text(relation.database) ~ ') and lower(schema_name) = lower(' ~ dbt_dedup._text(relation.schema) ~ ')' %}
+    {% set place -%}
+        lower(database_name) = lower({{ dbt_dedup._text(relation.database) }})
+        and lower(schema_name) = lower({{ dbt_dedup._text(relation.schema) }})
+    {%- endset %}
     {% set query -%}
 select * from (
     select table_name as name, 'table' as kind, '' as definition from duckdb_tables() where {{ place }}
@@ -82,8 +94,13 @@ where 1 = 1{{ dbt_dedup._among_names('lower(name)', names) }}
 
 
 {% macro duckdb__schemas_with(relation) %}
-    {% set is_it = 'lower(database_name) = lower(' ~ dbt_dedup._text(relation.database) ~ ') and lower(table_name) = lower(' ~ dbt_dedup._text(relation.identifier) ~ ')' %}
-    {{ return(dbt_dedup._query('select schema_name from duckdb_tables() where ' ~ is_it) | map(attribute='schema_name') | list) }}
+    {% set query -%}
+select schema_name
+from duckdb_tables()
+where lower(database_name) = lower({{ dbt_dedup._text(relation.database) }})
+    and lower(table_name) = lower({{ dbt_dedup._text(relation.identifier) }})
+    {%- endset %}
+    {{ return(dbt_dedup._query(query) | map(attribute='schema_name') | list) }}
 {% endmacro %}
 
 
@@ -103,7 +120,35 @@ union all
 select 1 where regexp_matches(version(), '^v1\.[0-3]\.')
     {%- endset %}
     {% if dbt_dedup._query(obstacles) %}
-        {{ return([(['begin'] + statements + ['commit']) | join(';\n')]) }}
+        {{ return([dbt_dedup._duckdb_transaction_sql(statements)]) }}
     {% endif %}
     {{ return([dbt_dedup._merge_sql(m, keys, scope, winners)]) }}
+{% endmacro %}
+
+
+{#
+    DuckLake keeps a renamed table's files under its first name, so dbt-duckdb marks such a catalog as unable to rename.
+    There the rebuilt table is copied into place, in one transaction with the drop of the old one.
+#}
+{% macro duckdb__swap_table(start) %}
+    {% set m = start.m %}
+    {% if dbt_dedup._duckdb_can_rename(m.relation) %}
+        {{ return(dbt_dedup.default__swap_table(start)) }}
+    {% endif %}
+    {% set copy = dbt_dedup._fenced_ddl_sql(m, dbt_dedup._copy_into_place(start)) %}
+    {% set statements = dbt_dedup._drop_model(start) + copy %}
+    {{ return(statements if m.engine.transactions else [dbt_dedup._duckdb_transaction_sql(statements)]) }}
+{% endmacro %}
+
+
+{# Earlier adapters, and dbt v2, cannot be asked. #}
+{% macro _duckdb_can_rename(relation) %}
+    {% set can_ask = dbt_version.startswith('1.') and adapter.catalog_supports_rename is defined %}
+    {{ return(not can_ask or adapter.catalog_supports_rename(relation)) }}
+{% endmacro %}
+
+
+{# One request that is its own transaction, for when dbt holds none. #}
+{% macro _duckdb_transaction_sql(statements) %}
+    {{ return((['begin'] + statements + ['commit']) | join(';\n')) }}
 {% endmacro %}

@@ -15,16 +15,20 @@ where {{ filter }}
 {% macro duckdb__rows_among(m, columns, keys, source) -%}
     {%- set compared = [] -%}
     {%- for column in columns -%}
-        {%- do compared.append(dict(column, quoted=column.quoted ~ ' * 1') if column.type in ['FLOAT', 'DOUBLE'] else column) -%}
+        {%- set is_float = column.type in ['FLOAT', 'DOUBLE'] -%}
+        {%- do compared.append(dict(column, quoted=column.quoted ~ ' * 1') if is_float else column) -%}
     {%- endfor -%}
-    {%- set first, matches = columns[0].quoted, dbt_dedup._has_key(compared) -%}
-    {%- if compared[0] != columns[0] or not dbt_dedup._hashable(m, columns[:1]) -%}
+    {%- set first = columns[0].quoted -%}
+    {%- set matches = dbt_dedup._has_key(compared) -%}
+    {%- set can_bound_first = columns[0].type not in ['FLOAT', 'DOUBLE'] and dbt_dedup._hashable(m, columns[:1]) -%}
+    {%- if not can_bound_first -%}
 {{ source }} semi join {{ keys }} on {{ matches }}
     {%- else -%}
 (
         select {{ source }}.*
         from {{ source }}
-        semi join (select * replace (unnest([_dedup_key_1]) as _dedup_key_1) from {{ keys }}) as _dedup_keys on {{ matches }}
+        semi join (select * replace (unnest([_dedup_key_1]) as _dedup_key_1) from {{ keys }}) as _dedup_keys
+            on {{ matches }}
         where {{ first }} >= (select min(_dedup_key_1) from {{ keys }})
         union all
         select {{ source }}.* from {{ source }} semi join {{ keys }} on {{ matches }} where {{ first }} is null
@@ -33,7 +37,10 @@ where {{ filter }}
 {%- endmacro %}
 
 
-{# The planner takes a view's anti-join to leave few rows, and would hash all of them. It takes an aggregate to give one. #}
+{#
+    The planner expects few rows from a view's anti-join, so it would hash those rather than the list.
+    It expects one row from an aggregate, so the list is passed through one.
+#}
 {% macro duckdb__short_list(keys) %}
     {{ return('select unnest(list(_dedup_row), max_depth := 2) from ' ~ keys ~ ' as _dedup_row') }}
 {% endmacro %}
@@ -59,16 +66,19 @@ where {{ filter }}
 
 
 {#
-    After a join, each thread writes its own row groups, so each group would span as many of RAW's as there are threads, and
-    prune that much worse. A plain scan is stored in order by all threads, so a few losers are copied too and then deleted,
-    out of readers' sight. That will not do if they are many, if a constraint may forbid them, or if the copy has no id.
-    Then a streaming window keeps the copy on one thread.
+    After a join, each thread writes its own row groups. Each group would then span as many of RAW's as there are
+    threads, and prune that much worse. A plain scan is stored in order by all threads. So a few losers are copied too,
+    and then deleted, under another name that readers do not see.
+
+    That will not do if they are many, if a constraint may forbid them, if the copy has no id, or if it cannot be
+    renamed. Then a streaming window keeps the copy on one thread.
 #}
 {% macro duckdb__copy_survivors(start, query, filter, loser_share) %}
     {% set m = start.m %}
     {% set has_constraints = (m.config.get('contract') or {}).enforced %}
     {% set hides_id = m.id | reject('in', m.shown) | list %}
-    {% if loser_share > 0.25 or has_constraints or hides_id %}
+    {% set lacks_rename = not start.swapping and not dbt_dedup._duckdb_can_rename(m.relation) %}
+    {% if loser_share > 0.25 or has_constraints or hides_id or lacks_rename %}
         {{ return(dbt_dedup.default__create_table(start, query ~ '\nqualify row_number() over () > 0')) }}
     {% endif %}
 
@@ -84,7 +94,9 @@ where {{ filter }} and {{ m.is_present }}
     {% do dbt_dedup._write(m.run, [{'kind': 'define', 'sql': copying}]) %}
 
     {% set losers = dbt_dedup._keys_sql(m.id, m.helpers.stage) %}
-    {% set delete = 'delete from ' ~ m.next.model ~ ' using (' ~ losers ~ ') as _dedup_losers where ' ~ dbt_dedup._has_key(m.id) %}
+    {% set delete -%}
+delete from {{ m.next.model }} using ({{ losers }}) as _dedup_losers where {{ dbt_dedup._has_key(m.id) }}
+    {%- endset %}
     {% set rename = 'alter table ' ~ m.next.model ~ ' rename to ' ~ m.relation.include(database=false, schema=false) %}
     {{ return([delete] if start.swapping else [delete, rename]) }}
 {% endmacro %}

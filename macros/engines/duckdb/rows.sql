@@ -30,7 +30,10 @@
 {% endmacro %}
 
 
-{# Adding an interval would cut a time in nanoseconds to microseconds. `typeof` is constant, so one branch survives planning. #}
+{#
+    Adding an interval would cut a time in nanoseconds to microseconds.
+    `typeof` is constant, so one branch survives planning.
+#}
 {% macro duckdb__within_gap(earlier, later, milliseconds) -%}
     case typeof({{ later }})
         when 'TIMESTAMP_NS' then epoch_ns({{ later }}) - epoch_ns({{ earlier }}) <= {{ milliseconds * 1000000 }}
@@ -128,20 +131,27 @@
     having count(*) > 1
 )
     {%- endset %}
-    {{ return({'ctes': ctes, 'losers': 'select ' ~ columns ~ '\nfrom ' ~ names.others ~ '\ncross join ' ~ names.answered}) }}
+    {% set losers -%}
+select {{ columns }}
+from {{ names.others }}
+cross join {{ names.answered }}
+    {%- endset %}
+    {{ return({'ctes': ctes, 'losers': losers}) }}
 {% endmacro %}
 
 
 {#
-    The CTE `names.winners`: each winner's id in the shape of `_keys_cte`, or nothing if `names.dense` is empty. If the
-    first term is a plain column, an aggregate finds its best value for each key, and only the rows that have it are ranked.
+    The CTE `names.winners`: each winner's id in the shape of `_keys_cte`, or nothing if `names.dense` is empty.
+    If the first term is a plain column, an aggregate finds its best value for each key.
+    Then only the rows that have that value are ranked.
 #}
 {% macro _winner_ids_ctes(names, input, key, terms, id, null_keys) -%}
 {% set first = terms[0] -%}
 {% set narrows = null_keys == 'equal' and dbt_dedup._fits_sort_key(input, [first]) -%}
 {% if narrows -%}
 {% set best = ('max(' if first.direction == 'desc' else 'min(') ~ first.expression ~ ')' -%}
-{% set best = 'case when count(' ~ first.expression ~ ') = count(*) then ' ~ best ~ ' end' if first.nulls == 'first' else best -%}
+{% set has_no_null = 'count(' ~ first.expression ~ ') = count(*)' -%}
+{% set best = 'case when ' ~ has_no_null ~ ' then ' ~ best ~ ' end' if first.nulls == 'first' else best -%}
 {{ names.best }} as (
     select {{ dbt_dedup._as_keys(key + [best]) }}
     from {{ input.sql }}
@@ -153,7 +163,11 @@
 {{ names.winners }} as materialized (
     select {{ dbt_dedup._as_keys(id) }}
     from {{ input.sql }}
-    {{ dbt_dedup._match_clause(names.best, key + [first.expression], matched=true, margin='    ') if narrows else 'cross join ' ~ names.dense }}
+    {%- if narrows %}
+    {{ dbt_dedup._match_clause(names.best, key + [first.expression], matched=true, margin='    ') }}
+    {%- else %}
+    cross join {{ names.dense }}
+    {%- endif %}
     qualify {{ dbt_dedup._winner_rank(key, terms[1:] if narrows else terms, null_keys) }} = 1
 )
 {%- endmacro %}
@@ -167,7 +181,12 @@ with {{ numbered }} as (
     from {{ input.sql }}
 )
     {%- endset %}
-    {{ return({'cte': cte, 'columns': '* exclude (_dbt_dedup_position)', 'sql': numbered, 'position': '_dbt_dedup_position'}) }}
+    {{ return({
+        'cte': cte,
+        'columns': '* exclude (_dbt_dedup_position)',
+        'sql': numbered,
+        'position': '_dbt_dedup_position',
+    }) }}
 {% endmacro %}
 
 

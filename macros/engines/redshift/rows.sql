@@ -1,4 +1,7 @@
-{# Redshift would be sent Postgres's SQL, much of which it lacks, so most of these go back to the defaults. It has been parsed, and never run. #}
+{#
+    Redshift would be sent Postgres's SQL, much of which it lacks, so most of these go back to the defaults.
+    This SQL has been parsed, and never run on Redshift.
+#}
 
 {% macro redshift__input_columns(relation) %}
     {{ return(dbt_dedup.default__input_columns(relation)) }}
@@ -25,7 +28,10 @@
 {% endmacro %}
 
 
-{# QUALIFY cannot directly follow a name with no alias. https://docs.aws.amazon.com/redshift/latest/dg/r_QUALIFY_clause.html #}
+{#
+    QUALIFY cannot directly follow a name with no alias.
+    https://docs.aws.amazon.com/redshift/latest/dg/r_QUALIFY_clause.html
+#}
 {% macro redshift__first_rows(input, rank) %}
     {{ return(dbt_dedup._qualified_rows(input.sql ~ '\nwhere true', rank)) }}
 {% endmacro %}
@@ -40,7 +46,7 @@
     dbt's text type holds 256 bytes here, and its `hash` casts to it.
 
     An object or an array in a SUPER casts to NULL, so all of them would share one digest. No one expression serializes
-    both those and dates, so such a value is refused: the message fails to cast to a number, and Redshift's error quotes it.
+    both those and dates, so such a value is refused. The message fails to cast to a number, and the error quotes it.
     https://docs.aws.amazon.com/redshift/latest/dg/limitations-super.html
 #}
 {% macro redshift__digest_text(value) -%}
