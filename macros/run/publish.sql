@@ -48,9 +48,7 @@
     {% if ranked.revised or not run.mode.has_readers or not ledger.revision or ledger.state == 'writing' %}
         {{ return(true) }}
     {% endif %}
-    {# A view takes other columns and other tombstones with no rebuild. #}
-    {% set has_new_columns = run.rule.raw.columns != ledger.raw.columns %}
-    {{ return(has_new_columns or dbt_dedup._differing_settings(run.rule.raw, ledger.raw, ['reshape']) != []) }}
+    {{ return(dbt_dedup._is_reshaped(run.rule, ledger)) }}
 {% endmacro %}
 
 

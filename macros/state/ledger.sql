@@ -104,3 +104,10 @@ where entry = 'model'
     {% set columns = dbt_dedup._ledger_columns() %}
     {{ return(not columns[:columns.index('reason')] | reject('in', present) | list) }}
 {% endmacro %}
+
+
+{# Whether `rule` shows other columns or hides other tombstones than `ledger` records. A view needs no rebuild then. #}
+{% macro _is_reshaped(rule, ledger) %}
+    {% set has_new_columns = rule.raw.columns != ledger.raw.columns %}
+    {{ return(has_new_columns or dbt_dedup._differing_settings(rule.raw, ledger.raw, ['reshape']) != []) }}
+{% endmacro %}

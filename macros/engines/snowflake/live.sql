@@ -41,7 +41,7 @@
         {{ return([]) }}
     {% endif %}
     {% set writes = [] %}
-    {% if dbt_dedup._revises(run, {'revised': false}) %}
+    {% if dbt_dedup._is_reshaped(run.rule, run.ledger) %}
         {% do writes.append(dbt_dedup._record(run, run.work.ledger, {'revision': 'null'})) %}
     {% endif %}
     {{ return(writes + [{'kind': 'define', 'sql': [view]}]) }}
