@@ -12,7 +12,7 @@ RUN, FULL_REFRESH, REPAIR = "run", "full refresh", "repair"
 
 
 class Command:
-    def __init__(self, machine, kind, numbers, kills, ages=None):
+    def __init__(self, machine, kind, numbers, kills, ages=None, hooks=None):
         self.kind, self.runs, self.taps = kind, {}, {}
         names = [machine.subjects[number].name for number in numbers]
         self.arguments, forced = (
@@ -28,7 +28,8 @@ class Command:
             self.arguments = ["run-operation", "dedup_repair", "--args", json.dumps(arguments)]
         for number in numbers:
             subject = machine.subjects[number]
-            run = subject.plan(machine.loader.now, full_refresh=kind == FULL_REFRESH, forced=forced)
+            hook = (hooks or {}).get(number)
+            run = subject.plan(machine.loader.now, hook, full_refresh=kind == FULL_REFRESH, forced=forced)
             self.runs[number] = run
             self.taps[number] = Tap(
                 partial(machine.began, number, run), partial(machine.read, number), kills.get(number)

@@ -4,6 +4,7 @@ Each public method is a step. Models are known by their numbers, and a step igno
 machine lacks, so that a schedule can be replayed on one model alone.
 """
 
+import itertools
 from collections import Counter
 from dataclasses import dataclass, replace
 from functools import partial
@@ -17,6 +18,7 @@ from suite.proof.raw import ZONED
 from suite.proof.reader import Reader
 from suite.proof.subject import Subject
 from suite.proof.tap import Kill
+from suite.proof.twin import Twin
 from suite.proof.verdict import judge, judge_overlap
 
 
@@ -35,7 +37,7 @@ class Machine:
     def __init__(self, project, mode=TRANSACTIONS, tally=None):
         self.project, self.mode = project, mode
         self.tally = Counter() if tally is None else tally
-        self.subjects, self.readers, self.marts = {}, {}, {}
+        self.subjects, self.readers, self.marts, self.twins = {}, {}, {}, {}
         self.taps = {}  # those of the last run
         mode.apply(project)
         self.loader = Loader(project, self.raw_changed)
@@ -63,7 +65,44 @@ class Machine:
 
     def change_rules(self, changes):
         for number, change in self.ours(changes):
-            self.subjects[number].rule = self.subjects[number].rule.changed(change)
+            subject = self.subjects[number]
+            subject.former_rule, subject.rule = subject.rule, subject.rule.changed(change)
+
+    def change_back(self):
+        """Undoes the last change of each model's rule."""
+        for subject in self.subjects.values():
+            subject.rule = subject.former_rule
+
+    def run_incremental(self, numbers):
+        """Runs these models as dbt's own `incremental`. Their next `run` converts them back."""
+        numbers = [number for number in numbers if number in self.subjects]
+        subjects = {self.subjects[number].name: self.subjects[number] for number in numbers}
+        if not subjects:
+            return
+        for number in numbers:
+            self.readers[number].end_torn_read()
+            self.subjects[number].plan_incremental(self.loader.now)
+        self.loader.sealed = True
+        outcome = invoke(self.project, {}, ["run", "--select", *subjects])
+        # As the docs say, a table whose ledger the project hooks do not find needs a full refresh.
+        if failed := [name for name in subjects if outcome.status(name) != "success"]:
+            for name in failed:
+                assert not subjects[name].is_sound, f"{name} failed as incremental: {outcome.message(name)}"
+            outcome = invoke(self.project, {}, ["run", "--select", *failed, "--full-refresh"])
+        assert outcome.success, outcome.log
+        for subject in subjects.values():
+            subject.became_incremental()
+            self.tally["incremental runs"] += 1
+
+    def run_twins(self, hows):
+        """For each model, how to run another that has its alias."""
+        for number, how in self.ours(hows):
+            self.twins[number].run(how)
+            self.subjects[number].moves.add("a twin")
+            self.read(number)
+
+    def run_with_failing_hooks(self, hooks, kills=None):
+        self.perform(Command(self, RUN, self.subjects, kills or {}, hooks=hooks))
 
     def run(self, kills=None, kind=RUN, interruptions=None, only=None):
         """An interruption is the number of a request, and what the loader does just before it."""
@@ -141,6 +180,7 @@ class Machine:
     def adopt(self, number, subject):
         self.subjects[number], self.readers[number] = subject, Reader(subject, self.tally)
         self.marts[number] = Marts(subject, self.tally)
+        self.twins[number] = Twin(subject, self.tally)
 
     def ours(self, by_number):
         return [(number, value) for number, value in by_number.items() if number in self.subjects]
@@ -196,14 +236,19 @@ class Machine:
 
     def conclude(self, number):
         self.read(number)
-        self.subjects[number].runs_ended()
-        self.subjects[number].expire_lease()
+        subject = self.subjects[number]
+        subject.runs_ended()
+        subject.expire_lease()
+        self.tally["rows that were back after retention"] += subject.memory.owes_only_for_a_pin(
+            self.loader.rows
+        )
 
     def count(self, number, run, ending):
         subject, rule, raw = self.subjects[number], run.rule, run.raws[0]
         if run.forced:
             self.tally["repairs"] += 1
             return
+        has_lost_rows = any(row not in raw for row in run.old_rows)
         events = {
             "runs": True,
             f"runs on {self.mode}": True,
@@ -219,5 +264,9 @@ class Machine:
             "runs with a collated key": "name" in rule.key,
             "runs with moved partition bounds": rule.timezone != "UTC" and rule.seam in ZONED,
             "runs in which settle withheld rows": run.newest(raw) < replace(run, settled=None).newest(raw),
+            "conversions to keep of rows that RAW has lost": rule.keeps and has_lost_rows,
+            "other conversions of rows that RAW has lost": not rule.keeps and has_lost_rows,
+            **{f"runs with {move}": True for move in subject.moves},
+            **{f"runs with {a} and {b}": True for a, b in itertools.combinations(sorted(subject.moves), 2)},
         }
         self.tally.update(event for event, happened in events.items() if happened)

@@ -19,10 +19,13 @@ class Run:
     rule: Rule
     tuning: Tuning
     settled: dt.datetime | None
+    cutoff: dt.datetime | None  # where `retention` ends
     full_refresh: bool = False
+    failing_hook: str | None = None  # a key of `subject.FAILING_HOOKS`
     forced: tuple | None = None  # the first and last day of a dedup_repair
     ledger: Ledger | None = None
     loaded_to: dt.datetime | None = None
+    old_rows: list = field(default_factory=list)  # those of the incremental model that it converts
     raws: list = field(default_factory=list)  # RAW as the run began, and again after each write during it
 
     def eligible(self, raw):

@@ -35,6 +35,14 @@ def complete(engine, row):
     return {**row, "name": name, **{zoned: row[plain] for zoned, plain in ZONED.items()}}
 
 
+def values_of(row):
+    return tuple(row[column] for column in COLUMNS)
+
+
+def row_of(values):
+    return dict(zip(COLUMNS, values, strict=True))
+
+
 def collated(name):
     """What is left of a name for the collation to compare."""
     return name and unicodedata.normalize("NFC", name).lower()

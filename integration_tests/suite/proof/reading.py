@@ -1,6 +1,10 @@
 """Queries on the tests' own connection, with the same results and errors from every engine."""
 
-from suite.proof.raw import plain
+from collections import Counter
+from contextlib import contextmanager
+from typing import NamedTuple
+
+from suite.proof.raw import COLUMNS, plain
 
 DRIVERS = ("duckdb", "_duckdb", "psycopg2", "snowflake")
 
@@ -9,13 +13,33 @@ class NoAnswer(Exception):
     """The engine refused a query."""
 
 
-def query(engine, sql):
+class Answer(NamedTuple):
+    columns: tuple  # those of RAW that the relation has
+    rows: Counter
+    is_dedup: bool  # whether it has the column that the package adds
+
+
+@contextmanager
+def common_errors():
     try:
-        return [tuple(map(plain, row)) for row in engine.query(sql)]
+        yield
     except Exception as error:
         if type(error).__module__.partition(".")[0] in DRIVERS:
             raise NoAnswer(str(error)) from None
         raise
+
+
+def query(engine, sql):
+    with common_errors():
+        return [tuple(map(plain, row)) for row in engine.query(sql)]
+
+
+def read(engine, relation):
+    with common_errors():
+        names = [name.lower() for name in engine.columns(relation)]
+    columns = tuple(column for column in COLUMNS if column in names)
+    rows = query(engine, f"select {', '.join(columns)} from {relation}")
+    return Answer(columns, Counter(rows), "_dedup_finished_at" in names)
 
 
 def rows_if_present(engine, relation, columns):

@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 
 from harness import oracle
 from harness.orders import SELECT_ALL, day
-from suite.proof.raw import COLUMNS, ZONED, collated, plain
+from suite.proof.raw import COLUMNS, ZONED, collated, plain, values_of
 
 
 @dataclass(frozen=True)
@@ -29,6 +29,8 @@ class Rule:
     without_id: bool = False  # for a table; order_by then breaks the ties
     retention_days: int | None = None  # how far behind the loader `retention` ends
     keeps: bool = False
+    helper_schema: str | None = None
+    exclude_columns: tuple = ()
 
     def changed(self, change):
         """A table that keeps rows refuses to become a view."""
@@ -51,14 +53,29 @@ class Rule:
             settings.update(deleted_when="op = 'd'")
         if self.keeps:
             settings.update(on_purge="keep")
+        if self.helper_schema:
+            settings.update(helper_schema=self.helper_schema)
+        if self.exclude_columns:
+            settings.update(exclude_columns=list(self.exclude_columns))
         if self.table and self.without_id and not (self.keeps and self.null_keys == "keep"):
             settings.update(id=None, order_by=settings["order_by"] + ", _id")
         return settings
 
     @property
     def stored(self):
-        """The part whose change calls for a rebuild. A view applies tombstones as it is read."""
-        return self if self.table else replace(self, tombstones=False, without_id=False)
+        """The part whose change calls for a rebuild. A view applies the rest as it is read."""
+        return self if self.table else replace(self, tombstones=False, without_id=False, exclude_columns=())
+
+    @property
+    def ranking(self):
+        """The part that says which rows are winners."""
+        zone = self.timezone if self.seam in ZONED else None
+        partitions = (self.seam, self.partition, zone) if self.straddle == "history_yields_to_live" else None
+        return self.key, self.order, self.null_keys, partitions
+
+    @property
+    def columns(self):
+        return tuple(column for column in COLUMNS if column not in self.exclude_columns)
 
     @property
     def stamp_rule(self):
@@ -105,16 +122,24 @@ class Rule:
         stands_alone = self.null_keys == "keep" and None in key and row["_id"] != other["_id"]
         return key == self.key_of(other) and not stands_alone and oracle.compare(row, other, self.terms) <= 0
 
-    def winners(self, raw, covered_to):
-        rows = oracle.winners(
-            [{**row, "collated": collated(row["name"])} for row in raw if self.admits(row)],
+    def is_same_row(self, row, other):
+        """Whether one is the other, or an edit of it that leaves it the same record."""
+        return row["_id"] == other["_id"] and self.key_of(row) == self.key_of(other)
+
+    def best(self, rows, covered_to):
+        """The best row of each key, be it a tombstone."""
+        best = oracle.winners(
+            [{**row, "collated": collated(row["name"])} for row in rows],
             ["collated" if column == "name" else column for column in self.key],
             self.terms,
             covered_to,
             keep_null_keys=self.null_keys == "keep",
-            deleted=self.is_tombstone,
         )
-        return Counter(tuple(row[column] for column in COLUMNS) for row in rows)
+        return [{column: row[column] for column in COLUMNS} for row in best]
+
+    def winners(self, raw, covered_to):
+        best = self.best(filter(self.admits, raw), covered_to)
+        return Counter(values_of(row) for row in best if not self.is_tombstone(row))
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, fields, replace
 from suite.proof.command import FULL_REFRESH, REPAIR, RUN
 from suite.proof.machine import Race
 from suite.proof.marts import KINDS
+from suite.proof.mishaps import MOVES, SHAPE, Mishaps
 from suite.proof.rule import Rule, Tuning
 from suite.proof.tap import Kill
 
@@ -43,7 +44,8 @@ RETENTION = (
     {},
     {},
 )
-assert [{*RULE, *RETENTION[0]}, set(TUNING)] == [
+MOSTLY_KEPT = tuple(RETENTION[n] for n in (0, 1, 2, 0, 3, 2))
+assert [{*RULE, *SHAPE, *RETENTION[0]}, set(TUNING)] == [
     {each.name for each in fields(kind)} for kind in (Rule, Tuning)
 ]
 
@@ -74,6 +76,15 @@ EVERYTHING = {
     "overlap_with_a_repair": 1,
 }
 WITH_PURGES = {**EVERYTHING, "purge": 6, "daily_run": 8}
+WITH_MISHAPS = {
+    "mishaps": 8,
+    "detour": 2,
+    "purge": 1,
+    "damage": 1,
+    "broken_swap": 1,
+    "repair": 1,
+    "overlap": 1,
+}
 
 
 @dataclass(frozen=True)
@@ -82,6 +93,8 @@ class Profile:
     episodes: int = 18
     weights: dict = field(default_factory=EVERYTHING.copy)
     fixed: dict = field(default_factory=dict)  # the settings that every model starts with
+    retention: tuple = ()  # dealt in turn; by default RETENTION, if there are purges
+    moves: tuple = MOVES  # those that the episode `mishaps` pairs
     marts: float = 0  # the chance that some run after a step
 
     def only(self, *episodes):
@@ -91,12 +104,15 @@ class Profile:
         return self.only(*(self.weights.keys() - set(episodes)))
 
 
+MISHAPS = Profile(models=6, episodes=10, weights=WITH_MISHAPS, retention=MOSTLY_KEPT)
+
+
 def schedule(seed, profile):
     """A list of steps, each a method of `Machine` and its arguments."""
     draw = Draw(seed, profile)
-    rules = draw.each_model(Rule, RULE)
-    if "purge" in profile.weights:
-        rules = [replace(rule, **extra) for rule, extra in zip(rules, itertools.cycle(RETENTION))]
+    rules = draw.each_model(Rule, {**RULE, **SHAPE} if "mishaps" in profile.weights else RULE)
+    if retention := profile.retention or RETENTION * ("purge" in profile.weights):
+        rules = [replace(rule, **extra) for rule, extra in zip(rules, itertools.cycle(retention))]
     models = zip(rules, draw.each_model(Tuning, TUNING), strict=True)
     steps = [
         ("add_models", dict(enumerate(models))),
@@ -111,13 +127,13 @@ def schedule(seed, profile):
     return draw.with_marts(steps, profile.marts) if profile.marts else steps
 
 
-class Draw(random.Random):
+class Draw(Mishaps, random.Random):
     def __new__(cls, seed, profile):
         return super().__new__(cls)
 
     def __init__(self, seed, profile):
         super().__init__(seed)
-        self.numbers, self.fixed = range(profile.models), profile.fixed
+        self.numbers, self.fixed, self.moves = range(profile.models), profile.fixed, profile.moves
         self.keys = list(KEYS)
 
     def deal(self, values, count):
@@ -217,6 +233,16 @@ class Draw(random.Random):
             ("write", ("delete", 0, "_ingested_at")),
             *self.daily_run(),
         ]
+
+    def news(self, pause=1):
+        """A load with a row of some keys that are known, so that it replaces winners or comes too late to."""
+        keys = self.sample(self.keys, min(6, len(self.keys)))
+        rows = [(key, self.choice(RECENT), self.choice(VERSIONS), self.choice(OPS)) for key in keys]
+        return ("write", ("load", rows + self.rows(), pause), ("announce", 0))
+
+    def new_ranking(self):
+        setting = self.choice(("order", "order", "key", "key", "null_keys", "straddle"))
+        return {setting: self.choice(list(dict.fromkeys(RULE[setting])))}
 
     def purge(self):
         """Stale copies of old keys follow it, which only what was kept can beat."""

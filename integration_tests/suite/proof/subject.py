@@ -1,14 +1,13 @@
 """One model under test: its settings, and all that has happened to it since its last complete run."""
 
-from collections import Counter
-
-from harness.orders import model_sql
+from harness.orders import day, model_sql
 from suite.proof.damage import Change, Damage
+from suite.proof.incremental import OldTable, incremental_sql, set_aside_rows
 from suite.proof.ledger import Ledger
 from suite.proof.memory import Memory
 from suite.proof.progress import NOTHING, Run
-from suite.proof.raw import COLUMNS
-from suite.proof.reading import query, rows_if_present
+from suite.proof.raw import values_of
+from suite.proof.reading import read, rows_if_present
 
 RELATIONS = {
     "model": "",
@@ -17,12 +16,25 @@ RELATIONS = {
     "watermark": "_dedup_covered_to",
     "ledger": "_dedup_ledger",
 }
+HOOK_ERROR = "the_hook_fails"
+FAILING_HOOKS = {
+    "in the transaction": {"sql": f"select {HOOK_ERROR}()", "transaction": True},
+    "after the commit": {"sql": f"select {HOOK_ERROR}()", "transaction": False},
+}
 
 
 class Subject:
     def __init__(self, project, mode, name, rule, tuning):
         self.project, self.engine, self.mode, self.name = project, project.engine, mode, name
         self.rule, self.tuning = rule, tuning
+        self.former_rule = rule
+        self.written = {}  # every row that RAW has ever held, by its values
+        self.old_table = None  # while the model's relation is that of an incremental model
+        self.is_converting = False  # it has been one since the last complete run
+        self.moves = set()  # since the last complete run, for the tally
+        # Each helper_schema, or None, that a run has had: ever, and since the last complete one.
+        self.all_homes, self.homes = {None}, set()
+        self.strays = set()  # helpers in a former home, to which no ledger leads
         # The rules that a reader may be served: a run that did not finish may or may not have swapped.
         self.served = []
         self.built = False
@@ -40,15 +52,45 @@ class Subject:
         self.swap_was_cut = False
         self.began_rebuild = False  # since the last complete run
 
-    def plan(self, now, **kind):
+    def settings(self, now):
+        return {**self.rule.settings, **self.tuning.settings(self.rule, now)}
+
+    def plan(self, now, hook=None, **kind):
         """Writes the model's file for a run on the loader's day `now`."""
-        settings = {**self.rule.settings, **self.tuning.settings(self.rule, now)}
-        self.project.model(self.name, model_sql(settings, self.rule.materialized, self.rule.sql))
-        return Run(self.rule, self.tuning, self.tuning.settled(now), **kind)
+        rule, config = self.rule, {"post_hook": FAILING_HOOKS[hook]} if hook else {}
+        self.project.model(self.name, model_sql(self.settings(now), rule.materialized, rule.sql, **config))
+        cutoff = rule.retention_days and day(now - rule.retention_days)
+        return Run(rule, self.tuning, self.tuning.settled(now), cutoff, failing_hook=hook, **kind)
+
+    def plan_incremental(self, now):
+        self.project.model(self.name, incremental_sql(self.rule, self.settings(now)))
+
+    @property
+    def is_sound(self):
+        """Whether its last run completed, under today's rule, and nothing has touched its relations since."""
+        return self.built and self.served == [self.rule] and not (self.tampered or self.began_rebuild)
+
+    def became_incremental(self):
+        self.old_table = OldTable(self.shown())
+        self.moves.add("a conversion")
+        self.strays |= {name for name in self.relations() if self.is_in_another_home(name)}
+        self.served, self.built, self.watermark, self.unpublished = [], False, None, set()
+        self.is_converting = self.was_unrecognised = True
+
+    def old_table_went(self):
+        """Returns the rows that went with it, and should not have."""
+        table, self.old_table = self.old_table, None
+        if self.rule.keeps:
+            self.memory.adopt(table.rows, self.served)
+            return []
+        return table.lost_rows(self.set_aside())
+
+    def set_aside(self):
+        return set_aside_rows(self.engine, self.relations())
 
     def raw_changed(self, before, after, purged_at_age=None):
-        if before and after:
-            self.memory.edited(before, after)
+        if after:
+            self.written[values_of(after)] = after
         if (before or after)["_ingested_at"] <= self.picked:
             is_purge = bool(purged_at_age and self.rule.retention_days)
             assert not is_purge or purged_at_age >= self.rule.retention_days
@@ -59,12 +101,38 @@ class Subject:
             )
             self.damage.changes.append(change)
 
+    def name_in(self, home):
+        """What the names of its helpers start with, under that helper_schema."""
+        return f"{self.engine.schema}_{home}.{self.name}" if home else self.name
+
+    def is_in_another_home(self, relation):
+        is_beside_the_model = relation == self.name or "_set_aside" in relation
+        return not is_beside_the_model and not relation.startswith(self.name_in(self.rule.helper_schema))
+
     def relations(self):
-        found = self.engine.relations().items()
-        return {name: kind for name, kind in found if name.partition("_")[0] == self.name}
+        """Those in a helper_schema have it in their names."""
+        return {
+            self.name_in(home) + name.removeprefix(self.name): kind
+            for home in self.all_homes
+            for name, kind in self.engine.relations(home and f"{self.engine.schema}_{home}").items()
+            if name.partition("_")[0] == self.name
+        }
+
+    def guarded_helper_schema(self):
+        """A helper_schema that the model has to defend against another of its alias, if there is one."""
+        relations = self.relations()
+        with_kept_rows = [h for h in self.all_homes - {None} if f"{self.name_in(h)}_dedup_kept" in relations]
+        return min(with_kept_rows, default=self.rule.helper_schema if self.is_sound else None)
 
     def tamper(self, role, how):
-        relation, before = self.name + RELATIONS[role], self.relations()
+        if role != "model":
+            for home in self.homes:
+                self.tamper_with(self.name_in(home) + RELATIONS[role], role, how)
+        elif not self.old_table:  # whose rows would be lost through no fault of the package
+            self.tamper_with(self.name, role, how)
+
+    def tamper_with(self, relation, role, how):
+        before = self.relations()
         kind = before.get(relation)
         statement = {
             "drop": f"drop {kind} {relation}" + " cascade" * (self.engine.name == "postgres"),
@@ -75,6 +143,7 @@ class Subject:
         if kind == "table" or (kind and how == "drop"):
             self.engine.query(statement)
             self.tampered.add((role, how))
+            self.moves |= {"a lost ledger"} if role == "ledger" else set()
             if self.name in before and self.name not in self.relations():
                 self.tampered.add(("model", "drop"))
 
@@ -85,24 +154,52 @@ class Subject:
         if self.engine.name == "snowflake" and f"{self.name}_dedup_lease" in self.relations():
             self.engine.query(f"update {self.name}_dedup_lease set expires_at = dateadd(hour, -1, sysdate())")
 
+    def watermarks(self):
+        """The published one. While the helpers move, each home may have one."""
+        tables = [self.name_in(home) + RELATIONS["watermark"] for home in self.homes]
+        found = [rows_if_present(self.engine, table, "covered_to") for table in tables]
+        return {rows[0][0] for rows in found if len(rows) == 1} - {None}
+
     def published(self):
-        rows = rows_if_present(self.engine, self.name + RELATIONS["watermark"], "covered_to")
-        return rows[0][0] if len(rows) == 1 else None
+        return max(self.watermarks(), default=None)
 
     def shown(self):
-        return Counter(query(self.engine, f"select {', '.join(COLUMNS)} from {self.name}"))
+        return read(self.engine, self.name)
+
+    def ledgers(self):
+        return [Ledger.read(self.engine, self.name_in(home)) for home in sorted(self.homes, key=str)]
 
     def ledger(self):
-        return Ledger.read(self.engine, self.name)
+        """While the helpers move, the one with the earliest watermark."""
+        ledgers = self.ledgers()
+        published = [ledger for ledger in ledgers if ledger.covered_to]
+        return min(published, key=lambda ledger: ledger.covered_to) if published else [*ledgers, Ledger()][0]
+
+    def covered(self, rule, watermark, raw):
+        """The rows of RAW that the model must have taken into account."""
+        void = self.damage.keys(rule, watermark)
+        rows = [row for row in raw if rule.admits(row) and row["_ingested_at"] <= watermark]
+        return [row for row in rows if rule.key_of(row) not in void]
 
     def run_began(self, run, raw, loaded_to):
+        self.note_moves(run)
+        self.homes.add(run.rule.helper_schema)
+        self.all_homes.add(run.rule.helper_schema)
         if run.rule not in self.served:
             self.served.append(run.rule)
         run.ledger, run.loaded_to = self.ledger(), loaded_to
+        run.old_rows = self.old_table.rows if self.old_table else []
         self.running.append(run)
         self.damage.run_began(run.ledger)
         self.runs_may_see(raw)
         self.reassess()
+
+    def note_moves(self, run):
+        for setting in ("helper_schema", "exclude_columns"):
+            if any(getattr(rule, setting) != getattr(run.rule, setting) for rule in self.served):
+                self.moves.add(f"a new {setting}")
+        if run.failing_hook:
+            self.moves.add("a failing hook")
 
     def reassess(self):
         """What the runs in progress may do, as one of them begins or wakes."""
@@ -115,6 +212,7 @@ class Subject:
     def calls_for_rebuild(self, run):
         return not run.forced and (
             run.full_refresh
+            or self.is_converting
             or self.was_tampered({"hist", "ledger", "model"})
             or any(rule.stored != run.rule.stored for rule in self.served)
             or self.swap_was_cut
@@ -127,7 +225,11 @@ class Subject:
                 run.raws.append(list(raw))
             self.picked = max(self.picked, run.newest(raw))
             if run.rule.keeps:
-                self.memory.may_see(run, [row for row in raw if row["_ingested_at"] <= self.picked])
+                self.picked = max([self.picked, *(row["_ingested_at"] for row in run.old_rows)])
+                rows = [row for row in raw if run.rule.admits(row) and row["_ingested_at"] <= self.picked]
+                self.memory.may_see(run, rows + run.old_rows)
+            elif self.old_table:
+                self.old_table.compare_with(run.rule, raw)
             self.unpublished |= {run.newest(raw), run.watermark(raw)}
             self.unpublished |= {NOTHING} if self.may_start_over(run) else set()
 
@@ -139,6 +241,7 @@ class Subject:
         """Whether a swap without transactions may leave readers with an error."""
         return (
             any(rule.table for rule in self.served)
+            or self.is_converting
             or self.was_tampered({"watermark", "ledger"})
             or any(run.newest(run.raws[0]) < (self.watermark or NOTHING) for run in self.running)
             or len({rule.stamp_rule for rule in self.served}) > 1
@@ -147,15 +250,22 @@ class Subject:
 
     def run_completed(self, run, ledger):
         self.damage.run_completed(run.rule, ledger, run.tuning.counts_only_a_total)
-        if run.rule.keeps:
-            void = self.damage.keys(run.rule, ledger.covered_to)
-            self.memory.run_completed(run, ledger.covered_to, self.shown(), void)
+        if run.rule.keeps and not self.may_rebuild:
+            self.memory.note_overdue_rows(run.rule, min(run.cutoff, run.ledger.covered_to or NOTHING))
         self.changed_unseen &= not (run.forced or run.full_refresh) or bool(self.damage.changes)
         self.served, self.built, self.tampered, self.unpublished = [run.rule], True, set(), set()
-        self.may_be_closed = self.swap_was_cut = self.began_rebuild = False
+        self.may_be_closed = self.swap_was_cut = self.began_rebuild = self.is_converting = False
+        self.moves = set()
 
     def notice_cut_swap(self):
-        self.swap_was_cut |= self.built and not self.mode.transactions and self.ledger().withdrawn
+        self.swap_was_cut |= (
+            self.built and not self.mode.transactions and any(ledger.withdrawn for ledger in self.ledgers())
+        )
 
     def runs_ended(self):
+        """The winners at the published watermark are owed from now on, if it is plain under which rule."""
+        rule, raws = self.served[0], [raw for run in self.running for raw in run.raws]
+        if rule.keeps and self.built and self.served == [rule] and (watermark := self.published()):
+            steady = [row for row in raws[0] if all(row in raw for raw in raws)]
+            self.memory.published(rule, watermark, self.covered(rule, watermark, steady))
         self.running, self.may_rebuild = [], False

@@ -8,8 +8,7 @@ import itertools
 import re
 from collections import Counter
 
-from suite.proof.raw import COLUMNS
-from suite.proof.reading import NoAnswer, query
+from suite.proof.reading import NoAnswer, query, read
 
 TIME = re.compile(r"'(\d{4}-\d\d-\d\d \d\d:\d\d:\d\d)'")
 copies = itertools.count()
@@ -18,7 +17,7 @@ copies = itertools.count()
 class TornReader:
     def __init__(self, engine, name):
         self.engine, self.name = engine, name
-        self.helper = re.compile(rf'(?:"?\w+"?\.)*"?({name}_(?:dup|dedup)_\w+)"?(?![\w."])')
+        self.helper = re.compile(rf'(?:"?\w+"?\.)*"?{name}_(?:dup|dedup)_\w+"?(?![\w."])')
         # For each text of the view, and each table in it: the copies made since that text first stood.
         self.texts = {}
         self.copies = {}  # by content
@@ -63,14 +62,14 @@ class TornReader:
                 self.asked.add((text, choice))
                 chosen = dict(zip(tables, choice, strict=True))
                 try:
-                    rows = query(self.engine, f"select {', '.join(COLUMNS)} from ({self.over(text, chosen)})")
+                    answer = read(self.engine, f"({self.over(text, chosen)})")
                 except NoAnswer:
                     continue
                 states = {table: tables[table].index(copy) for table, copy in chosen.items()}
-                yield Counter(rows), f"text {number} over the states {states}"
+                yield answer, f"text {number} over the states {states}"
 
     def over(self, text, chosen):
-        return self.helper.sub(lambda match: chosen[match[1]], text)
+        return self.helper.sub(lambda match: chosen[match[0]], text)
 
     def close(self):
         for copy in self.copies.values():

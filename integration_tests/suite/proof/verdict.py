@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from suite.proof.progress import NOTHING, REFUSAL
-from suite.proof.subject import RELATIONS
+from suite.proof.subject import HOOK_ERROR, RELATIONS
 
 RELATION_IS_GONE = re.compile(r"\bm\d+\w*\W* does not exist", re.IGNORECASE)
 STAGE_IS_ANOTHERS = re.compile(r'Referenced column "(_dedup_stamp|_dedup_key_\d+|_lost_at)" not found')
@@ -21,14 +21,17 @@ class Ending(NamedTuple):
 
 
 def judge(subject, run, ending):
+    had_moved = len(subject.homes) > 1
+    if ending.succeeded:
+        subject.homes = {run.rule.helper_schema}
     ledger, before = subject.ledger(), run.ledger
     due = [run.watermark(raw) for raw in run.raws]
     check_ending(subject, run, ending, ledger)
     if ending.succeeded:
         check_watermark(subject, run, due)
-        check_tidiness(subject, run, ledger)
+        check_tidiness(subject, run, ledger, had_moved)
         subject.run_completed(run, ledger)
-    elif ending.killed:
+    elif ending.killed or (run.failing_hook and HOOK_ERROR in ending.log):
         subject.notice_cut_swap()
     else:
         assert REFUSAL in due and "on_backfill" in ending.log, f"{subject.name} failed: {ending.log}"
@@ -65,10 +68,14 @@ def met_conflict(subject, ending):
 def check_ending(subject, run, ending, ledger):
     name = subject.name
     assert not (ending.killed and ending.succeeded), f"{name}: a killed run reported success"
+    assert not (run.failing_hook and ending.succeeded), f"{name}: a run reported success without its hook"
+    if subject.was_unrecognised:
+        twice = [row for row, count in subject.set_aside().items() if count > 1]
+        assert not twice, f"{name}: set aside more than once: {twice}"
     if not subject.may_rebuild and run.ledger.seam:
         assert ledger.seam >= run.ledger.seam, f"{name}: the seam went back to {ledger.seam}"
     if "something else wrote to it" in ending.log:
-        assert subject.tampered, f"{name}: a false alarm: {ending.log}"
+        assert subject.tampered or subject.is_converting, f"{name}: a false alarm: {ending.log}"
     if "RAW changed" in ending.log:
         assert not subject.damage.is_only_purges, f"{name}: a false alarm: {ending.log}"
 
@@ -88,13 +95,18 @@ def check_watermark(subject, run, due):
     assert published in due or rebuilt or torn, f"{subject.name}: the watermark is {published}, not {due}"
 
 
-def check_tidiness(subject, run, ledger):
+def check_tidiness(subject, run, ledger, had_moved):
     assert not any(p.dirty for p in ledger.partitions.values()), f"{subject.name}: a dirty mark was left"
     if not subject.may_rebuild and len(run.raws) == 1:
         run.check_scrub(subject.name, ledger)
     if not run.forced:
-        roles = set(RELATIONS) - ({"hist", "live"} if run.rule.table else set())
+        roles = set(RELATIONS) - {"model"} - ({"hist", "live"} if run.rule.table else set())
         suffixes = [RELATIONS[role] for role in roles] + ["_dedup_kept"] * run.rule.keeps
         found = set(subject.relations()) - {f"{subject.name}_dedup_lease"}
         found -= {name for name in found if "_set_aside" in name and subject.was_unrecognised}
-        assert found == {subject.name + suffix for suffix in suffixes}, f"{subject.name} left {found}"
+        if had_moved and subject.was_tampered({"ledger"}):
+            subject.strays |= {name for name in found if subject.is_in_another_home(name)}
+        # Kept rows must be taken along even so.
+        found -= {n for n in subject.strays if subject.is_in_another_home(n) and not n.endswith("_kept")}
+        due = {subject.name, *(subject.name_in(run.rule.helper_schema) + suffix for suffix in suffixes)}
+        assert found == due, f"{subject.name} left {found}"
