@@ -61,7 +61,7 @@ class Reader:
     def check_answer(self, raw, answer, published):
         subject = self.subject
         may_be_ahead = not subject.mode.transactions and any(rule.table for rule in subject.served)
-        is_view = (may_be_ahead or not published) and subject.relations()[subject.name] == "view"
+        is_view = (may_be_ahead or not published) and subject.is_view()
         # After a swap was cut short, the view may still be on the spare copy of its last watermark.
         if is_view and not published and not subject.swap_was_cut:
             # An engine need not evaluate the watermark for an answer that is empty at any watermark.
@@ -69,7 +69,7 @@ class Reader:
                 raise WrongRows(f"{subject.name} answers without a watermark")
             return
         ahead = subject.unpublished - {REFUSAL} if may_be_ahead and not is_view else set()
-        if subject.rule.keeps and may_be_ahead:  # the newest kept row sets the watermark, if RAW has lost it
+        if subject.rule.keeps and ahead:  # the newest kept row sets the watermark, if RAW has lost it
             ahead |= subject.memory.stamps()
         self.check_rows(raw, answer, {subject.watermark, *published, *ahead}, subject.name)
 
@@ -89,15 +89,17 @@ class Reader:
         rules = [rule for rule in self.subject.served if rule.columns == answer.columns]
         if not rules or not answer.is_dedup:
             raise WrongRows(f"{who} has the columns of none of its rules: {answer}")
-        faults = {}
-        for watermark in sorted(watermarks - {None}):
-            for rule, shown in itertools.product(rules, self.whole_rows(answer, who)):
-                faults[watermark] = self.faults(rule, watermark, raw, shown)
-                if not faults[watermark]:
-                    return
-        settings = f"{self.subject.served[-1]}, {self.subject.tuning}"
-        found = "; ".join(f"at {watermark}: {rows}" for watermark, rows in faults.items())
-        raise WrongRows(f"{who} under {settings} {found}")
+        readings = []
+        newest_first = sorted(watermarks - {None}, reverse=True)
+        for watermark, rule, shown in itertools.product(newest_first, rules, self.whole_rows(answer, who)):
+            faults = self.faults(rule, watermark, raw, shown)
+            if not faults:
+                return
+            readings.append((faults, rule, watermark))
+        if not readings:
+            raise WrongRows(f"{who} answers without a watermark")
+        faults, rule, watermark = min(readings, key=lambda reading: len(reading[0]))
+        raise WrongRows(f"{who} under {rule}, {self.subject.tuning} at best, at {watermark}: {faults}")
 
     def faults(self, rule, watermark, raw, shown):
         subject = self.subject

@@ -1,5 +1,7 @@
 """One model under test: its settings, and all that has happened to it since its last complete run."""
 
+from collections import Counter
+
 from harness.orders import day, model_sql
 from suite.proof.damage import Change, Damage
 from suite.proof.incremental import OldTable, incremental_sql, set_aside_rows
@@ -18,8 +20,8 @@ RELATIONS = {
 }
 HOOK_ERROR = "the_hook_fails"
 FAILING_HOOKS = {
-    "in the transaction": {"sql": f"select {HOOK_ERROR}()", "transaction": True},
-    "after the commit": {"sql": f"select {HOOK_ERROR}()", "transaction": False},
+    "in the transaction": {"sql": f"select * from {HOOK_ERROR}", "transaction": True},
+    "after the commit": {"sql": f"select * from {HOOK_ERROR}", "transaction": False},
 }
 
 
@@ -31,6 +33,7 @@ class Subject:
         self.written = {}  # every row that RAW has ever held, by its values
         self.old_table = None  # while the model's relation is that of an incremental model
         self.is_converting = False  # it has been one since the last complete run
+        self.set_aside_before = Counter()  # by the time of its last run as one
         self.moves = set()  # since the last complete run, for the tally
         # Each helper_schema, or None, that a run has had: ever, and since the last complete one.
         self.all_homes, self.homes = {None}, set()
@@ -71,7 +74,7 @@ class Subject:
         return self.built and self.served == [self.rule] and not (self.tampered or self.began_rebuild)
 
     def became_incremental(self):
-        self.old_table = OldTable(self.shown())
+        self.old_table, self.set_aside_before = OldTable(self.shown()), self.set_aside()
         self.moves.add("a conversion")
         self.strays |= {name for name in self.relations() if self.is_in_another_home(name)}
         self.served, self.built, self.watermark, self.unpublished = [], False, None, set()
@@ -87,6 +90,11 @@ class Subject:
 
     def set_aside(self):
         return set_aside_rows(self.engine, self.relations())
+
+    def set_aside_twice(self):
+        """By the runs that have tried one conversion. Only a row with its id can be told from its like."""
+        new = self.set_aside() - self.set_aside_before
+        return [values for (columns, values), count in new.items() if "_id" in columns and count > 1]
 
     def raw_changed(self, before, after, purged_at_age=None):
         if after:
@@ -117,6 +125,9 @@ class Subject:
             for name, kind in self.engine.relations(home and f"{self.engine.schema}_{home}").items()
             if name.partition("_")[0] == self.name
         }
+
+    def is_view(self):
+        return self.engine.relations()[self.name] == "view"
 
     def guarded_helper_schema(self):
         """A helper_schema that the model has to defend against another of its alias, if there is one."""
@@ -150,9 +161,13 @@ class Subject:
     def was_tampered(self, roles, hows=("drop", "empty", "double", "blank")):
         return any(role in roles and how in hows for role, how in self.tampered)
 
+    def leases(self):
+        has_leases = self.engine.name == "snowflake"
+        return {name for name in self.relations() if name.endswith("_dedup_lease")} if has_leases else set()
+
     def expire_lease(self):
-        if self.engine.name == "snowflake" and f"{self.name}_dedup_lease" in self.relations():
-            self.engine.query(f"update {self.name}_dedup_lease set expires_at = dateadd(hour, -1, sysdate())")
+        for lease in self.leases():
+            self.engine.query(f"update {lease} set expires_at = dateadd(hour, -1, sysdate())")
 
     def watermarks(self):
         """The published one. While the helpers move, each home may have one."""

@@ -4,14 +4,16 @@ import itertools
 import os
 import time
 from collections import Counter
+from dataclasses import replace
 from functools import partial
 
 import pytest
 
 from suite.proof import modes
 from suite.proof.marts import KINDS
+from suite.proof.mishaps import MOVES
 from suite.proof.search import Fault, play, shorten
-from suite.proof.strategies import WITH_PURGES, Profile, schedule
+from suite.proof.strategies import MISHAPS, WITH_PURGES, Profile, schedule
 
 LONG_RUNS = int(os.environ.get("PROOF_RUNS", "0"))
 OVERLAPS = ("overlap", "overlap_with_a_repair")
@@ -26,6 +28,20 @@ EVENTS = (
 )
 PURGES = ("runs after a purge, under keep", "runs after a purge, under mirror")
 MARTS = (*(f"checks of {kind}" for kind in KINDS), "marts that were sent only a part")
+EACH_MOVE = tuple(f"runs with {move}" for move in MOVES)
+EACH_PAIR = tuple(f"runs with {first} and {second}" for first, second in itertools.combinations(MOVES, 2))
+KEPT_ROWS = (
+    "conversions to keep of rows that RAW has lost",
+    "other conversions of rows that RAW has lost",
+    "rows that were back after retention",
+    "twins that were refused",
+)
+# The long profile takes these in turn, and the modes too. With three and four, each meets each.
+LONG = (
+    Profile(),
+    Profile(models=6, episodes=24, weights=WITH_PURGES, marts=0.3),
+    replace(MISHAPS, models=12),
+)
 
 
 def require(tally, *events):
@@ -50,6 +66,14 @@ def test_marts_and_kept_rows_stay_right(project, mode, seed):
 
 
 @pytest.mark.skipif(LONG_RUNS > 0, reason="the long profile takes its place")
+@pytest.mark.parametrize(("mode", "seed"), [(modes.TRANSACTIONS, 0), (modes.MERGES, 1)], ids=str)
+def test_no_pair_of_mishaps_loses_a_row(project, mode, seed):
+    tally = Counter()
+    play(project, mode, schedule(seed, replace(MISHAPS, episodes=3).only("mishaps")), tally)
+    require(tally, *EACH_MOVE)
+
+
+@pytest.mark.skipif(LONG_RUNS > 0, reason="the long profile takes its place")
 @pytest.mark.engines("postgres", "snowflake")
 def test_readers_get_the_winners_on_other_engines(project, engine_name):
     mode, tally = {"postgres": modes.POSTGRES, "snowflake": modes.SNOWFLAKE}[engine_name], Counter()
@@ -63,10 +87,7 @@ def test_the_long_profile(fresh_project, engine_name, capsys):
     for seed in itertools.count(int(os.environ.get("PROOF_SEED", "0"))):
         mode = modes.DUCKDB[seed % len(modes.DUCKDB)]
         try:
-            profile = (
-                Profile(models=6, episodes=24, weights=WITH_PURGES, marts=0.3) if seed % 2 else Profile()
-            )
-            play(new_project(), mode, schedule(seed, profile), tally)
+            play(new_project(), mode, schedule(seed, LONG[seed % len(LONG)]), tally)
         except Fault as fault:
             with capsys.disabled():
                 print(f"\nseed {seed}, {mode}: {fault}\n\nShortening this may take long.", flush=True)
@@ -80,3 +101,4 @@ def test_the_long_profile(fresh_project, engine_name, capsys):
     with capsys.disabled():
         print("".join(f"\n{count:8,} {event}" for event, count in sorted(tally.items())))
     require(tally, *EVENTS, "overlaps", "runs that gave way", "torn reads", "repairs", *PURGES, *MARTS)
+    require(tally, *EACH_PAIR, *KEPT_ROWS)

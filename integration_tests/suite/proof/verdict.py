@@ -31,7 +31,7 @@ def judge(subject, run, ending):
         check_watermark(subject, run, due)
         check_tidiness(subject, run, ledger, had_moved)
         subject.run_completed(run, ledger)
-    elif ending.killed or (run.failing_hook and HOOK_ERROR in ending.log):
+    elif ending.killed or (run.failing_hook and HOOK_ERROR in ending.log.lower()):
         subject.notice_cut_swap()
     else:
         assert REFUSAL in due and "on_backfill" in ending.log, f"{subject.name} failed: {ending.log}"
@@ -69,8 +69,8 @@ def check_ending(subject, run, ending, ledger):
     name = subject.name
     assert not (ending.killed and ending.succeeded), f"{name}: a killed run reported success"
     assert not (run.failing_hook and ending.succeeded), f"{name}: a run reported success without its hook"
-    if subject.was_unrecognised:
-        twice = [row for row, count in subject.set_aside().items() if count > 1]
+    if subject.is_converting:
+        twice = subject.set_aside_twice()
         assert not twice, f"{name}: set aside more than once: {twice}"
     if not subject.may_rebuild and run.ledger.seam:
         assert ledger.seam >= run.ledger.seam, f"{name}: the seam went back to {ledger.seam}"
@@ -102,7 +102,7 @@ def check_tidiness(subject, run, ledger, had_moved):
     if not run.forced:
         roles = set(RELATIONS) - {"model"} - ({"hist", "live"} if run.rule.table else set())
         suffixes = [RELATIONS[role] for role in roles] + ["_dedup_kept"] * run.rule.keeps
-        found = set(subject.relations()) - {f"{subject.name}_dedup_lease"}
+        found = set(subject.relations()) - subject.leases()
         found -= {name for name in found if "_set_aside" in name and subject.was_unrecognised}
         if had_moved and subject.was_tampered({"ledger"}):
             subject.strays |= {name for name in found if subject.is_in_another_home(name)}
