@@ -135,6 +135,7 @@ LOSSES = {
     "dedup_discard of a name that is another model's alias": [
         model(KEPT),
         load((1, 0, 1, "u")),
+        RUN,
         twin(APART),
         twin(DISCARDING),
     ],

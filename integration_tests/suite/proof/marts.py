@@ -13,10 +13,10 @@ TOTALS = "version, count(*) as n, sum(_id) as ids"
 AGES = (0.5, 3, 6)  # of the moments at which `history` is compared with `as_of`
 
 
-def incremental(by, columns, gone="false", rest=""):
+def incremental(by, columns, keep=None, rest=""):
     """In the form that the docs give for groups that can be NULL."""
     digest = ["lower(nfc_normalize(name))" if column == "name" else column for column in by]
-    hook = f"delete from {{{{ this }}}} where _dedup_deleted or {gone}"
+    hook = f"{{{{ dbt_dedup.drop_deleted(keep={keep!r}) }}}}"
     return (
         f"{{{{ config(materialized='incremental', unique_key='digest', post_hook={hook!r}) }}}}\n"
         f"select {{{{ dbt_dedup.row_digest({digest!r}) }}}} as digest, {columns},\n"
@@ -38,7 +38,7 @@ class Marts:
         self.moments = [day(now - age) for age in AGES]
         sql = {
             "per_key": incremental(self.key, NAMES),
-            "filtered": incremental(self.key, NAMES, f"not ({FILTER})"),
+            "filtered": incremental(self.key, NAMES, FILTER),
             "aggregate": incremental(["version"], TOTALS, rest="group by all"),
             "history": self.history_sql(),
         }[kind]
