@@ -50,15 +50,18 @@ def clone(machine):
     return number
 
 
+@pytest.mark.slow(TRANSACTIONS)
 @pytest.mark.parametrize("mode", [TRANSACTIONS, NO_TRANSACTIONS], ids=str)
 @pytest.mark.parametrize(
     ("rule", "change"),
     [
         pytest.param(OUTSIDE, {}, id="view, seam outside the key"),
         pytest.param(INSIDE, {}, id="view, seam in the key"),
-        pytest.param(OUTSIDE, {"order": KEEP_FIRST}, id="view rebuilt"),
+        pytest.param(OUTSIDE, {"order": KEEP_FIRST}, id="view rebuilt", marks=pytest.mark.slow),
         pytest.param(TABLE, {}, id="table"),
-        pytest.param(INSIDE, {"table": True, "key": TABLE.key}, id="view rebuilt as a table"),
+        pytest.param(
+            INSIDE, {"table": True, "key": TABLE.key}, id="view rebuilt as a table", marks=pytest.mark.slow
+        ),
     ],
 )
 def test_a_kill_at_any_statement_harms_no_reader_and_the_next_run_recovers(project, mode, rule, change):

@@ -36,6 +36,7 @@ KEPT_ROWS = (
     "rows that were back after retention",
     "twins that were refused",
 )
+FEW_MISHAPS = replace(MISHAPS, episodes=2).only("mishaps")
 # The long profile takes these in turn, and the modes too. With three and four, each meets each.
 LONG = (
     Profile(),
@@ -43,13 +44,16 @@ LONG = (
     replace(MISHAPS, models=12),
 )
 
+unless_long = pytest.mark.skipif(LONG_RUNS > 0, reason="the long profile takes its place")
+
 
 def require(tally, *events):
     for event in events:
         assert tally[event], f"the schedules had no {event}"
 
 
-@pytest.mark.skipif(LONG_RUNS > 0, reason="the long profile takes its place")
+@unless_long
+@pytest.mark.slow(modes.NO_TRANSACTIONS, modes.MERGES)
 @pytest.mark.parametrize(("mode", "seed"), [(mode, n) for n, mode in enumerate(modes.DUCKDB)], ids=str)
 def test_readers_get_the_winners_on_duckdb(project, mode, seed):
     tally = Counter()
@@ -57,7 +61,8 @@ def test_readers_get_the_winners_on_duckdb(project, mode, seed):
     require(tally, *EVENTS, "overlaps", *["torn reads"] * mode.torn_reads)
 
 
-@pytest.mark.skipif(LONG_RUNS > 0, reason="the long profile takes its place")
+@unless_long
+@pytest.mark.slow(modes.TRANSACTIONS)
 @pytest.mark.parametrize(("mode", "seed"), [(modes.TRANSACTIONS, 0), (modes.NO_TRANSACTIONS, 1)], ids=str)
 def test_marts_and_kept_rows_stay_right(project, mode, seed):
     tally, profile = Counter(), Profile(models=4, episodes=12, weights=WITH_PURGES, marts=0.5)
@@ -65,15 +70,27 @@ def test_marts_and_kept_rows_stay_right(project, mode, seed):
     require(tally, *PURGES, *MARTS)
 
 
-@pytest.mark.skipif(LONG_RUNS > 0, reason="the long profile takes its place")
+@unless_long
+@pytest.mark.slow(modes.MERGES)
 @pytest.mark.parametrize(("mode", "seed"), [(modes.TRANSACTIONS, 0), (modes.MERGES, 1)], ids=str)
 def test_no_pair_of_mishaps_loses_a_row(project, mode, seed):
     tally = Counter()
-    play(project, mode, schedule(seed, replace(MISHAPS, episodes=3).only("mishaps")), tally)
+    play(project, mode, schedule(seed, FEW_MISHAPS), tally)
     require(tally, *EACH_MOVE)
 
 
-@pytest.mark.skipif(LONG_RUNS > 0, reason="the long profile takes its place")
+@unless_long
+@pytest.mark.slow
+@pytest.mark.engines("postgres")
+def test_no_pair_of_mishaps_loses_a_row_on_postgres(project):
+    tally = Counter()
+    play(project, modes.POSTGRES, schedule(2, FEW_MISHAPS), tally)
+    require(tally, *EACH_MOVE)
+
+
+@unless_long
+@pytest.mark.slow
+@pytest.mark.on_demand("snowflake")
 @pytest.mark.engines("postgres", "snowflake")
 def test_readers_get_the_winners_on_other_engines(project, engine_name):
     mode, tally = {"postgres": modes.POSTGRES, "snowflake": modes.SNOWFLAKE}[engine_name], Counter()

@@ -6,23 +6,13 @@ from dataclasses import replace
 import pytest
 
 from suite.proof.modes import NO_TRANSACTIONS, TORN_READS
+from suite.proof.mutants import mutate
 from suite.proof.reader import WrongRows
 from suite.proof.search import Fault, narrowed, play
 from suite.proof.strategies import Profile, schedule
 
 SEEDS = range(8)
 VIEWS = Profile(models=6, episodes=4, fixed={"table": False, "on_backfill": "repair", "gated": False})
-
-
-def mutate(project, macro, pattern, replacement):
-    """Rewrites part of one macro. It fails if a refactor has left nothing to rewrite."""
-    body = re.compile(rf"(\{{%-? macro {macro}\(.*?%\}})(.*?)(\{{%-? endmacro)", re.DOTALL)
-    [file] = [file for file in project.package.glob("macros/**/*.sql") if body.search(file.read_text())]
-    text = file.read_text()
-    start, end = body.search(text).span(2)
-    mutant, matches = re.subn(pattern, replacement, text[start:end], flags=re.DOTALL)
-    assert matches == 1, f"{macro} has {matches} matches of {pattern}"
-    file.write_text(text[:start] + mutant + text[end:])
 
 
 def find_wrong_rows(new_project, mode, profile):
