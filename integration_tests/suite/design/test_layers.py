@@ -39,7 +39,8 @@ SENDS = re.compile(
 SCANS_GRAPH = re.compile(r"graph\.(?:nodes|sources)\.(?:values|items)\(")
 # What differs between engines: a type, a mark around a name, and the way to create a table.
 ASSUMES = re.compile(
-    r"(?i)cast\([^\n]* as (?:var)?(?:char|text|(?:big)?int|decimal|double|boolean|timestamp)|'\"' ~|create (?:or replace )?table"
+    r"(?i)cast\([^\n]* as (?:var)?(?:char|text|(?:big)?int|decimal|double|boolean|timestamp)"
+    r"|'\"' ~|create (?:or replace )?table"
 )
 STATELESS = {"rows", "sets", "arguments", "winner"}
 

@@ -15,7 +15,18 @@ where table_schema = {{ dbt_dedup._text(dbt_dedup._listed_name(relation, 'schema
 {% endmacro %}
 
 
+{# This needs nothing but `catalog`, so it works on any engine. It asks once for each schema. #}
 {% macro default__schemas_with(relation) %}
+    {% set schemas = [] %}
+    {% for schema in adapter.list_schemas(relation.database) %}
+        {% do schemas.append(schema) if dbt_dedup._look_up([relation.incorporate(path={'schema': schema})]).kinds %}
+    {% endfor %}
+    {{ return(schemas) }}
+{% endmacro %}
+
+
+{# The same in one query, for an engine that has the standard's `information_schema`. #}
+{% macro _standard_schemas_with(relation) %}
     {% set query -%}
 select table_schema as name
 from {{ relation.include(schema=false, identifier=false) }}.information_schema.tables

@@ -92,3 +92,8 @@ show {{ objects }} like {{ dbt_dedup._text(name | replace('\\', '_')) }} in sche
     {%- endset %}
     {{ return(dbt_dedup._query(query) | selectattr('name', 'equalto', name) | first | default({})) }}
 {% endmacro %}
+
+
+{% macro snowflake__schemas_with(relation) %}
+    {{ return(dbt_dedup._standard_schemas_with(relation)) }}
+{% endmacro %}

@@ -44,5 +44,5 @@ left join (
 
 {% macro trino__schemas_with(relation) %}
     {% set as_listed = relation.incorporate(path={'identifier': relation.identifier | lower}) %}
-    {{ return(dbt_dedup.default__schemas_with(as_listed)) }}
+    {{ return(dbt_dedup._standard_schemas_with(as_listed)) }}
 {% endmacro %}
