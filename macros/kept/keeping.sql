@@ -38,8 +38,7 @@
 
     {# A mart learns from a replaced row which group its key has left, so the rows that this run replaces must stay. #}
     {% set expired_to = dbt_dedup._stamp(rule, [pick.cutoff, run.old.watermark] | min) %}
-    {% set writes = [
-        dbt_dedup._begin_writing(run),
+    {% set writes = dbt_dedup._opening_record(run, {'writing': 'true', 'stored_rows': 0}) + [
         {
             'kind': 'replace_keys',
             'target': helpers.kept,
@@ -50,7 +49,7 @@
             'columns': run.memory.columns + run.memory.own_columns,
             'sorted_by': rule.ingested_at,
         },
-        dbt_dedup._replace_survivors(run, dbt_dedup._kept_alone(rule, helpers), pick, '1 = 1'),
+        dbt_dedup._replace_survivors(run, dbt_dedup._kept_alone(rule, helpers), pick, helpers.stage, '1 = 1'),
         {'kind': 'delete', 'target': helpers.kept, 'where': '_dedup_lost_at <= ' ~ expired_to},
         {'kind': 'organize', 'target': helpers.kept, 'role': 'kept', 'is_new': false},
     ] %}

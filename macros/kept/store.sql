@@ -49,7 +49,7 @@
     {% set ranked = dbt_dedup._table_result(run, pick, count, changed.writes) %}
     {% if changed.writes %}
         {% do ranked.record.update(row_count=dbt_dedup._rows_in(run.work.kept)) %}
-        {% do ranked.scratch.append(run.work.to_keep) if not run.mode.starts_blank %}
+        {% do ranked.update(scratch=[] if run.mode.starts_blank else [run.work.to_keep, run.work.stage]) %}
     {% endif %}
     {{ return(dict(ranked, revised=changed.revised, warnings=changed.warnings, tables=['kept'])) }}
 {% endmacro %}

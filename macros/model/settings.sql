@@ -51,6 +51,7 @@
         'finished_at': {
             'default': '_dedup_finished_at', 'kind': 'text', 'may_be_none': true, 'change': 'reshape', 'is_common': true,
         },
+        'audit_every': {'default': '0 seconds', 'kind': 'duration', 'change': 'nothing'},
         'batch_rows': {'default': 50000000, 'kind': 'count', 'least': 1, 'change': 'nothing'},
         'count_rows': {'default': 1000000, 'kind': 'count or all', 'least': 0, 'change': 'nothing', 'is_common': true},
         'scrub_rows': {'default': 1000000, 'kind': 'count', 'least': 0, 'change': 'nothing'},

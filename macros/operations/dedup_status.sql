@@ -30,6 +30,7 @@
         ('watermark', dbt_dedup._show_stamp(rule, watermark)),
         ('lag', days ~ '%d:%02d:%02d' | format(lag // 3600 % 24, lag // 60 % 60, lag % 60)),
         ('withheld rows', dbt_dedup._figure(found.withheld_rows)),
+        ('last audit', built.ledger.audited_at[:19] ~ ' UTC' if built.ledger.audited_at else 'none recorded yet'),
         ('seam', built.ledger.seam ~ ' ' ~ rule.timezone if built.ledger.seam else 'none yet'),
         ('losers', dbt_dedup._figure(found.losers) ~ ' of ' ~ covered),
         ('blind partitions', dbt_dedup._figure(found.blind_partitions) ~ first_blind),

@@ -2,7 +2,7 @@ version: 2
 
 macros:
   - name: dedup_status
-    description: Logs each model's watermark, lag, withheld rows, seam, losers and blind partitions. Changes nothing.
+    description: Logs each model's watermark, lag, withheld rows, last audit, seam, losers and blind partitions. Changes nothing.
     arguments:
       - {name: model, type: "optional[string]", description: "One model, such as `orders` or `orders.v2`. By default all."}
 

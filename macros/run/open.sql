@@ -13,6 +13,7 @@
     hash           the hash that checksums add up
     loaded_to      what `_describe_loaded_to` gives
     work           the relations that it writes to, by role
+    audits         it takes every step. Only `_choose_and_pick` makes a run light.
 #}
 {% macro _open_run(rule, store, relations, given) %}
     {% set holder = local_md5(invocation_id ~ relations.model) %}
@@ -30,6 +31,7 @@
         'hash': dbt_dedup._checksum_hashes(rule)[-1],
         'loaded_to': dbt_dedup._describe_loaded_to(relations.model, rule),
         'work': relations.own,
+        'audits': true,
     } %}
     {% do run.update(given) %}
     {% do adapter.dispatch('take_lease', 'dbt_dedup')(rule.name, relations.home) %}

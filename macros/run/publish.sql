@@ -59,9 +59,8 @@
     {% if ledger.state in run.store.may_be_ahead %}
         {% do values.update(writing='false', stored_rows=dbt_dedup._rows_in(run.work[run.store.counted])) %}
     {% endif %}
-    {% set definition = dbt_dedup._definition(run) %}
-    {% if definition != ledger.definition %}
-        {% do values.update(definition=dbt_dedup._text(definition)) %}
+    {% if run.definition != ledger.definition %}
+        {% do values.update(definition=dbt_dedup._text(run.definition)) %}
     {% endif %}
     {% if [ranked.watermark, ranked.covered_rows, pick.seam] != [ledger.covered_to, ledger.covered_rows | int, ledger.seam] %}
         {% do values.update(covered_to=dbt_dedup._text(ranked.watermark), covered_rows=ranked.covered_rows, seam=pick.bound) %}

@@ -4,9 +4,9 @@
     the last writes, since a materialization adds grants and hooks to them. Returns what `_conclude` does.
 #}
 {% macro _run(run, publish=none) %}
-    {% set pick = dbt_dedup._pick(run) %}
+    {% set run, pick = dbt_dedup._choose_and_pick(run) %}
     {% set run = dbt_dedup._prepare(run) %}
-    {% set count = dbt_dedup._count(run, pick) %}
+    {% set count = (dbt_dedup._count if run.audits else dbt_dedup._count_new_rows)(run, pick) %}
     {% set aside = dbt_dedup._set_aside(run) %}
     {% set ranked = run.store.rank(run, pick, count) %}
 
@@ -39,11 +39,18 @@
 #}
 {% macro _conclude(run, pick, count, ranked, aside) %}
     {% set withheld = pick.withheld + [('not yet in the live set', count.covered_rows - ranked.covered_rows)] %}
-    {% set summary = [
-        dbt_dedup._figure(ranked.covered_rows) ~ ' rows covered',
-        run.store.tally(run, ranked),
-        dbt_dedup._figure(count.dirty_partitions - count.repaired_partitions) ~ ' partitions frozen',
-        dbt_dedup._figure(count.repaired_partitions) ~ ' repaired',
+    {% if run.audits %}
+        {% set work = [
+            run.store.tally(run, ranked),
+            dbt_dedup._figure(count.dirty_partitions - count.repaired_partitions) ~ ' partitions frozen',
+            dbt_dedup._figure(count.repaired_partitions) ~ ' repaired',
+        ] %}
+        {% set audit = '. Audited now, because ' ~ run.audit_reason if run.rule.audit_every.amount else '' %}
+    {% else %}
+        {% set work = [dbt_dedup._figure(count.covered_rows - count.settled_rows) ~ ' of them new'] %}
+        {% set audit = '. A light run: the last audit was at ' ~ run.ledger.audited_at[:19] ~ ' UTC' %}
+    {% endif %}
+    {% set summary = [dbt_dedup._figure(ranked.covered_rows) ~ ' rows covered'] + work + [
         'watermark ' ~ dbt_dedup._show_stamp(run.rule, ranked.watermark),
         dbt_dedup._withheld_text(withheld),
     ] %}
@@ -52,7 +59,7 @@
     {% do adapter.dispatch('after_publishing', 'dbt_dedup')(m, dbt_dedup._start_for_engine(run), pick.seam, ranked.watermark) %}
     {% do dbt_dedup._release_lease(run.relations.home) %}
     {{ return({
-        'summary': summary | join(', '),
+        'summary': summary | join(', ') ~ audit,
         'damage': count.warnings + ranked.damage,
         'warnings': run.warnings + aside + pick.warnings + count.warnings + ranked.damage + ranked.warnings,
     }) }}

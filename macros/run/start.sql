@@ -64,6 +64,7 @@
     served      `_inspect` of the helpers that readers have
     inherited   their watermark, if that means the same under today's rule
     build       the name of the build that the helpers belong to
+    definition  what the ledger should say of the model
     discards    the user has given up the kept rows
     repair      what `_repair_of` gives, or none
     memory      what the store must carry forward
@@ -83,6 +84,7 @@
         ledger=ledger,
         old=dbt_dedup._frontier(run.rule, ledger.covered_to, ledger.seam),
         inherited=served.covered_to if dbt_dedup._shares_stamps(run.rule, served) else none,
+        definition=dbt_dedup._definition(run),
         repair=repair
     ) %}
     {{ return(dict(run, memory=run.store.remember(run))) }}

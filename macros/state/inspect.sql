@@ -31,6 +31,7 @@
                               began to replace it
     watermark_rows            the rows of the watermark's table
     published                 the watermark there
+    is_audit_due              with `audit_every`, 1 if that long has passed since the last audit
 #}
 {% macro _counted_ledger(run, helpers, kinds) %}
     {% if helpers.ledger.identifier not in kinds %}
@@ -45,6 +46,11 @@
     {% if helpers.watermark.identifier in kinds %}
         {% set text = dbt_dedup._stamp_text(run.rule, 'max(covered_to)') %}
         {% do facts.append('(select ' ~ text ~ ' from ' ~ helpers.watermark ~ ' having count(*) = 1) as published') %}
+    {% endif %}
+    {% if run.rule.audit_every.amount %}
+        {% set now = run.rule.engine.utc_now %}
+        {% set is_recent = 'checked_at > ' ~ dbt_dedup._minus(now, run.rule.audit_every) ~ ' and checked_at <= ' ~ now %}
+        {% do facts.append('case when ' ~ is_recent ~ ' then 0 else 1 end as is_audit_due') %}
     {% endif %}
 
     {% set ledger = dbt_dedup._read_ledger(helpers.ledger, facts) %}

@@ -20,7 +20,7 @@
 
 {#
     The model's row of a ledger that exists, or none if that row is missing or doubled. `facts` are further outputs.
-    It has the ledger's columns, the number of `partitions` and of `dirty_partitions`, and its `state`:
+    It has the ledger's columns, `audited_at`, the number of `partitions` and of `dirty_partitions`, and its `state`:
 
     later       a later release wrote it, so nothing else is read
     withdrawn   it vouches for nothing: a build has not yet counted, or is putting other helpers in place
@@ -40,6 +40,7 @@ select
     (select count(partition_start) from {{ table }}) as partitions,
     (select count(*) from {{ table }} where dirty) as dirty_partitions,
     {{ dbt_dedup._as_text('checksum') }} as checksum_text,
+    {{ dbt_dedup._bound_text('checked_at') }} as audited_at,
     {{ dbt_dedup._bound_text('seam') }} as seam_text,
     {{ dbt_dedup._bound_text('next_seam') }} as next_seam_text
 from {{ table }} as ledger

@@ -44,6 +44,16 @@
 {% endmacro %}
 
 
+{#
+    The write that notes `values` before the stored rows change, so that a kill in between is not taken for tampering.
+    It comes in a list, which is empty for a light run whose writes are one transaction: nothing can come between those.
+#}
+{% macro _opening_record(run, values) %}
+    {% set is_atomic = not run.audits and run.rule.engine.transactions %}
+    {{ return([] if is_atomic else [dbt_dedup._record(run, run.work.ledger, values)]) }}
+{% endmacro %}
+
+
 {% macro _rows_in(table) %}
     {{ return('(select count(*) from ' ~ table ~ ')') }}
 {% endmacro %}

@@ -29,6 +29,8 @@
     {%- set rule = run.rule -%}
     {%- set losses_are_purges = survey.only_purged and (survey.is_off or survey.counted_ahead) -%}
     {%- set model_row = dict(run.signature, fingerprint=dbt_dedup._text(rule.fingerprint), next_seam=pick.bound) -%}
+    {#- Where every run audits, this is the one write that each makes, so it records the audit. -#}
+    {%- do model_row.update(checked_at=rule.engine.utc_now) if not rule.audit_every.amount -%}
     {%- set partition_row = {
         'entry': "'partition'",
         'partition_start': 'partition_start',

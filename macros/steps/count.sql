@@ -29,14 +29,9 @@
     {% set tail_changed = totals.old_checksum != ledger.checksum %}
     {% set is_amiss = damaged or tail_changed or run.repair is not none or ledger.state != 'settled' %}
 
-    {% set record = {} %}
-    {% if totals.new_checksum != ledger.checksum or run.hash.version != ledger.hash_version or run.mode.starts_blank %}
-        {% set checksum = 'cast(' ~ dbt_dedup._text(totals.new_checksum) ~ ' as ' ~ run.rule.engine.checksum_type ~ ')' %}
-        {% do record.update(checksum=checksum, hash_version=run.hash.version) %}
-    {% endif %}
-    {% set loads = dbt_dedup._count_loads(run, pick, covered_rows, not warnings) %}
-    {% if loads != ledger.loads %}
-        {% do record.update(loads=dbt_dedup._text(loads and tojson(loads))) %}
+    {% set record = dbt_dedup._count_record(run, pick, covered_rows, totals.new_checksum, not warnings) %}
+    {% if run.rule.audit_every.amount %}
+        {% do record.update(checked_at=run.rule.engine.utc_now) %}
     {% endif %}
 
     {{ return({
@@ -56,6 +51,44 @@
         'record': record,
         'warnings': warnings,
     }) }}
+{% endmacro %}
+
+
+{# The same for a light run, whose pick has counted, and has found that RAW has only gained rows in the live tail. #}
+{% macro _count_new_rows(run, pick) %}
+    {% set settled_rows = pick.settled_rows | int %}
+    {% set covered_rows = settled_rows + pick.new_rows %}
+    {{ return({
+        'settled_rows': settled_rows,
+        'covered_rows': covered_rows,
+        'dirty_partitions': 0,
+        'dirty_rows': 0,
+        'repaired_partitions': 0,
+        'suspect_partitions': 0,
+        'ranges': [],
+        'damaged': false,
+        'tail_changed': false,
+        'only_grew': true,
+        'is_unusual': false,
+        'record': dbt_dedup._count_record(run, pick, covered_rows, pick.checksum, true),
+        'warnings': [],
+    }) }}
+{% endmacro %}
+
+
+{# What the ledger must record of the tail's `checksum` and of the loads. Without damage, the old loads are sound. #}
+{% macro _count_record(run, pick, covered_rows, checksum, is_sound) %}
+    {% set ledger = run.ledger %}
+    {% set record = {} %}
+    {% if checksum != ledger.checksum or run.hash.version != ledger.hash_version or run.mode.starts_blank %}
+        {% set as_number = 'cast(' ~ dbt_dedup._text(checksum) ~ ' as ' ~ run.rule.engine.checksum_type ~ ')' %}
+        {% do record.update(checksum=as_number, hash_version=run.hash.version) %}
+    {% endif %}
+    {% set loads = dbt_dedup._count_loads(run, pick, covered_rows, is_sound) %}
+    {% if loads != ledger.loads %}
+        {% do record.update(loads=dbt_dedup._text(loads and tojson(loads))) %}
+    {% endif %}
+    {{ return(record) }}
 {% endmacro %}
 
 

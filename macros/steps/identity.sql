@@ -91,6 +91,17 @@ _dedup_copies as (
 {%- endmacro %}
 
 
+{# The same check as a fence, to follow those CTEs. It fails the very statement that would store the losers. #}
+{% macro _id_guard_sql(rule) -%}
+    {%- set message = 'dbt_dedup: ' ~ rule.name ~ ': the id (' ~ rule.id | map(attribute='name') | join(', ') ~ ')'
+        ~ ' is repeated in RAW, or changes from one read to the next, so hiding a loser could hide a survivor too.'
+        ~ ' Nothing was published. dedup_repair gives an example and a remedy.' -%}
+select {{ dbt_dedup._zero_or_error('most_copies > 1 or most_copies = 0 and losers > 0', dbt_dedup._text(message)) }} as is_lost
+from (select coalesce(max(_dedup_rows), 0) as most_copies from _dedup_copies) as _dedup_most
+cross join (select count(*) as losers from _dedup_losers) as _dedup_all
+{%- endmacro %}
+
+
 {# The whole error for a fault that `_check_ids` has `found`, with an example and a remedy. #}
 {% macro _explain_bad_ids(rule, covers, found) %}
     {% set use_table = 'use dedup_table, which needs no id.' %}

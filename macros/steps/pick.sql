@@ -4,6 +4,12 @@
     cutoff     the stamp before which RAW may have been purged, or none without `retention`
     withheld   for each reason why rows wait, their number
     warnings
+
+    For a light run it also takes the only count:
+
+    settled_rows, new_rows   the rows up to the old watermark, and from there to the new one
+    checksum                 that of the live tail with the new rows
+    has_backfill             some of those lie in history
 #}
 {% macro _pick(run) %}
     {% if run.loaded_to and run.loaded_to.types | length > 1 %}
@@ -13,8 +19,17 @@
     {% do dbt_dedup._refuse_bad_arrivals(run, found) %}
     {% set warnings = dbt_dedup._partial_tombstones(run, found) + dbt_dedup._arrival_warnings(run, found) %}
 
-    {% set hold = dbt_dedup._apply_backfill_policy(run, found) %}
-    {% set picked = dbt_dedup._query(dbt_dedup._pick_sql(run, hold.below))[0] if hold else found %}
+    {% set stamp = run.rule.ingested_at.quoted %}
+    {% set hold = dbt_dedup._apply_backfill_policy(run, found) if run.audits else none %}
+    {# Without one snapshot, that query may have read a promise of the loader and not yet all the promised rows. #}
+    {% set must_count_again = not run.audits and run.loaded_to and not run.rule.engine.one_snapshot %}
+    {% if hold %}
+        {% set picked = dbt_dedup._query(dbt_dedup._pick_sql(run, stamp ~ ' < ' ~ dbt_dedup._stamp(run.rule, hold.below)))[0] %}
+    {% elif must_count_again %}
+        {% set picked = dbt_dedup._query(dbt_dedup._pick_sql(run, stamp ~ ' <= ' ~ dbt_dedup._stamp(run.rule, found.candidate)))[0] %}
+    {% else %}
+        {% set picked = found %}
+    {% endif %}
 
     {# An interrupted build keeps its seam. A later one would void the hash buckets that are done. #}
     {% set seam = run.ledger.next_seam if run.ledger.batches_done or picked.seam is none else picked.seam %}
@@ -25,26 +40,30 @@
             ("stamped later than the engine's clock", found.future_rows),
             ('younger than settle', found.unsettled_rows - found.future_rows),
             ('beyond loaded_to', found.all_rows - found.eligible_rows - found.unsettled_rows),
-            ('held back by a backfill', found.eligible_rows - picked.eligible_rows),
+            ('held back by a backfill', found.eligible_rows - picked.eligible_rows if hold else 0),
         ],
-        warnings=warnings + ([hold.warning] if hold else [])
+        warnings=warnings + ([hold.warning] if hold else []),
+        settled_rows=picked.get('settled_rows'),
+        new_rows=picked.eligible_rows | int,
+        checksum=picked.get('checksum'),
+        has_backfill=picked.backfilled_rows > 0
     )) }}
 {% endmacro %}
 
 
 {#
-    Looks at the rows beyond the watermark. The candidate is the greatest stamp within the horizon,
-    or `below` a given one. The seam is NULL unless it moves forward. Counting and ranking come in
-    later statements, so they see every row that the loader had promised when this one ran.
+    Looks at the rows beyond the watermark. The candidate is the greatest stamp within the horizon, or among
+    the rows that meet `limit`. The seam is NULL unless it moves forward, which it does only in an audit.
+    Ranking comes in later statements, so it sees every row that the loader had promised when this one ran.
 #}
-{% macro _pick_sql(run, below=none) -%}
+{% macro _pick_sql(run, limit=none) -%}
     {%- set rule = run.rule -%}
     {%- set stamp = rule.ingested_at.quoted -%}
     {%- set clock = '(select ' ~ dbt_dedup._clock(rule) ~ ')' -%}
     {%- set settled = '(select ' ~ dbt_dedup._clock(rule, rule.settle) ~ ')' if rule.settle.amount else clock -%}
     {%- set floor = run.old.stamp if run.old.watermark else dbt_dedup._stamp(rule, dbt_dedup._minimum_stamp()) -%}
-    {%- if below -%}
-        {%- set is_eligible = stamp ~ ' < ' ~ dbt_dedup._stamp(rule, below) -%}
+    {%- if limit -%}
+        {%- set is_eligible = limit -%}
     {%- elif run.loaded_to -%}
         {#- While `loaded_to` promises nothing, a rebuild still shows what readers had. -#}
         {%- set fallback = none if run.mode.has_readers else run.inherited -%}
@@ -52,13 +71,6 @@
     {%- else -%}
         {%- set is_eligible = stamp ~ ' <= ' ~ settled -%}
     {%- endif -%}
-
-    {#- The seam trails the newest row by `live_window`. A seam in the future counts only up to the candidate. -#}
-    {%- set newest_seam = dbt_dedup._local_time(rule.timezone, rule.seam, 'newest') -%}
-    {%- set newest_stamp = dbt_dedup._local_time(rule.timezone, rule.ingested_at, 'candidate') -%}
-    {%- set window_start = dbt_dedup._minus('least(' ~ newest_seam ~ ', ' ~ newest_stamp ~ ')', rule.live_window) -%}
-    {%- set last_seam = run.ledger.next_seam -%}
-    {%- set new_seam = 'case when seam > ' ~ dbt_dedup._bound(last_seam) ~ ' then seam end' if last_seam else 'seam' -%}
 
     {%- set order_columns = rule.order_columns | map(attribute='quoted') | list -%}
     {%- set order_expressions = rule.order_by | map(attribute='expression') | reject('in', order_columns) | list -%}
@@ -73,6 +85,10 @@ arrivals as (
         {#- The engine binds it here, before anything is changed, and its error quotes this line. #}
         /* order_by */ ({{ expression }}) as _dedup_match_{{ loop.index }},
         {%- endfor %}
+        {%- if not run.audits %}
+        {{ run.hash.sql }} as _dedup_hash,
+        case when {{ dbt_dedup._has_null(rule.required | map(attribute='quoted') | list) }} then 1 end as _dedup_is_bad,
+        {%- endif %}
         {{ stamp }} as _dedup_stamp,
         case when {{ is_eligible }} then 1 else 0 end as _dedup_is_eligible,
         case when {{ run.old.in_history }} then 1 else 0 end as _dedup_is_backfill,
@@ -80,9 +96,9 @@ arrivals as (
     from _dedup_raw
     where {{ stamp }} > {{ floor }}
     {%- if run.memory.rows %}
-    {#- RAW may have lost the newest of the kept rows. #}
+    {#- RAW may have lost the newest of the kept rows. A light run takes them for a backfill, and so audits. #}
     union all
-    select {{ 'null, ' * order_expressions | length }}max({{ stamp }}), 1, 0, null
+    select {{ 'null, ' * (order_expressions | length + (0 if run.audits else 2)) }}max({{ stamp }}), 1, {{ 0 if run.audits else 1 }}, null
     from ({{ run.memory.rows }}) as _dedup_kept
     where {{ stamp }} > {{ floor }} and {{ is_eligible }}
     having count(*) > 0
@@ -98,37 +114,58 @@ tally as (
         count(case when _dedup_is_eligible = 0 and _dedup_stamp > {{ settled }} then 1 end) as unsettled_rows,
         count(case when _dedup_stamp > {{ clock }} then 1 end) as future_rows,
         count(case when _dedup_stamp = {{ clock }} then 1 end) as present_rows,
+        {%- if not run.audits %}
+        count(_dedup_is_bad) as bad_rows,
+        coalesce(sum(case when _dedup_is_eligible = 1 then _dedup_hash end), 0) as new_hashes,
+        {%- endif %}
         count(*) as all_rows
     from arrivals
-),
-covered as (
-    select max({{ rule.seam.quoted }}) as newest
-    from _dedup_raw
-    where ({{ stamp }} <= {{ floor }} or {{ is_eligible }})
-    {%- if last_seam %}
-        and {{ dbt_dedup._seam_is(rule, rule.seam, '>=', last_seam) }}
-    {%- endif %}
-),
-picked as (
-    select
-        tally.*,
-        case when newest is not null then {{ dbt_dedup._partition_start(rule.partition, window_start) }} end as seam
-    from tally
-    cross join covered
 )
 select
     {{ dbt_dedup._stamp_text(rule, 'candidate') }} as candidate,
-    {{ dbt_dedup._bound_text(new_seam) }} as seam,
     backfilled_rows, keyless_deletes, timeless_deletes, eligible_rows, unsettled_rows, future_rows, present_rows, all_rows,
     {{ dbt_dedup._cutoff_sql(rule) }} as cutoff,
     {{ '(select answers from _dedup_loader)' if run.loaded_to else 1 }} as answers,
     {{ '(select known from _dedup_loader)' if run.loaded_to and not run.loaded_to.kind else 0 }} as unusable,
+{%- if run.audits %}
+    {{ dbt_dedup._next_seam_sql(rule, run.ledger.next_seam) }} as seam,
     {#- Statistics can answer a test of one column, and not an `or` of several. #}
     {%- for column in rule.required %}
     (select count(*) from _dedup_raw where {{ column.quoted }} is null) {{ 'as bad_rows' if loop.last else '+' }}
     {%- endfor %}
-from picked
+from tally
+cross join (
+    select max({{ rule.seam.quoted }}) as newest
+    from _dedup_raw
+    where ({{ stamp }} <= {{ floor }} or {{ is_eligible }})
+    {%- if run.ledger.next_seam %}
+        and {{ dbt_dedup._seam_is(rule, rule.seam, '>=', run.ledger.next_seam) }}
+    {%- endif %}
+) as covered
+{%- else %}
+    {%- set old_checksum = 'cast(' ~ dbt_dedup._text(run.ledger.checksum) ~ ' as ' ~ rule.engine.checksum_type ~ ')' %}
+    {{ dbt_dedup._as_text(old_checksum ~ ' + new_hashes') }} as checksum,
+    {#- A row with no stamp counts as settled here, so the total is off and an audit finds it. #}
+    (select count(*) from _dedup_raw) - all_rows as settled_rows,
+    null as seam,
+    bad_rows
+from tally
+{%- endif %}
 {%- endmacro %}
+
+
+{#
+    The text of the seam, if that moves on from `last_seam`. It trails the `newest` covered row by `live_window`.
+    A row from the future counts only as far as the `candidate`.
+#}
+{% macro _next_seam_sql(rule, last_seam) %}
+    {% set newest_seam = dbt_dedup._local_time(rule.timezone, rule.seam, 'newest') %}
+    {% set newest_stamp = dbt_dedup._local_time(rule.timezone, rule.ingested_at, 'candidate') %}
+    {% set window_start = dbt_dedup._minus('least(' ~ newest_seam ~ ', ' ~ newest_stamp ~ ')', rule.live_window) %}
+    {% set seam = dbt_dedup._partition_start(rule.partition, window_start) %}
+    {% set moves_on = 'newest is not null' ~ (' and ' ~ seam ~ ' > ' ~ dbt_dedup._bound(last_seam) if last_seam else '') %}
+    {{ return(dbt_dedup._bound_text('case when ' ~ moves_on ~ ' then ' ~ seam ~ ' end')) }}
+{% endmacro %}
 
 
 {# The CTE `_dedup_loader`: one row that sums up what the setting `loaded_to` gives. #}

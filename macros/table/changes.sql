@@ -81,14 +81,19 @@ select * from (
 {% endmacro %}
 
 
-{% macro _stage_keys(run, queries) %}
-    {% set rows -%}
-{{ run.rule.with_raw }}
+{% macro _distinct_keys_sql(rule, queries) -%}
+{{ rule.with_raw }}
 select distinct * from (
     {{ queries | join('\n    union all\n    ') }}
 ) as _dedup_changed
-    {%- endset %}
+{%- endmacro %}
+
+
+{# Returns the stage, once it lists the keys of `queries`. #}
+{% macro _stage_keys(run, queries) %}
+    {% set rows = dbt_dedup._distinct_keys_sql(run.rule, queries) %}
     {% do dbt_dedup._write(run, [{'kind': 'stage', 'rows': rows, 'width': run.rule.shown_key | length}]) %}
+    {{ return(run.work.stage) }}
 {% endmacro %}
 
 
@@ -105,14 +110,8 @@ select distinct * from (
 {% endmacro %}
 
 
-{# The write that notes in the ledger that rows are changing, so that a run which finds the table ahead of it resumes. #}
-{% macro _begin_writing(run) %}
-    {{ return(dbt_dedup._record(run, run.work.ledger, {'writing': 'true', 'stored_rows': 0})) }}
-{% endmacro %}
-
-
-{# The write that gives the staged keys their survivors among the rows that `rule` reads. All those meet `scope`. #}
-{% macro _replace_survivors(run, rule, pick, scope) %}
+{# The write that gives the `listed` keys their survivors among the rows that `rule` reads. All those meet `scope`. #}
+{% macro _replace_survivors(run, rule, pick, listed, scope) %}
     {% set columns = [] %}
     {% for name in dbt_dedup._output_names(rule) %}
         {% do columns.append({'quoted': name}) %}
@@ -121,9 +120,9 @@ select distinct * from (
         'kind': 'replace_keys',
         'target': run.work.model,
         'key': dbt_dedup._on_model(rule, rule.shown_key),
-        'listed': run.work.stage,
+        'listed': listed,
         'scope': scope,
-        'rows': dbt_dedup._survivors_sql(rule, pick.covers ~ ' and ' ~ scope, run.work.stage),
+        'rows': dbt_dedup._survivors_sql(rule, pick.covers ~ ' and ' ~ scope, listed),
         'columns': columns,
         'sorted_by': dbt_dedup._on_model(rule, [rule.ingested_at]) | first | default(none),
     }) }}

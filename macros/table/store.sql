@@ -44,9 +44,17 @@
     {% if not queries %}
         {{ return(dbt_dedup._table_result(run, pick, count, [])) }}
     {% endif %}
-    {% do dbt_dedup._stage_keys(run, queries) %}
-    {% set replacing = dbt_dedup._replace_survivors(run, run.rule, pick, dbt_dedup._touched_partitions(run, count)) %}
-    {{ return(dbt_dedup._table_result(run, pick, count, [dbt_dedup._begin_writing(run), replacing])) }}
+
+    {# The keys of a light run are only those of the new rows, which cost less to find again than to stage. #}
+    {% if run.audits %}
+        {% set listed = dbt_dedup._stage_keys(run, queries) %}
+    {% else %}
+        {% set listed = '(\n' ~ dbt_dedup._distinct_keys_sql(run.rule, queries) ~ '\n) as _dedup_listed' %}
+    {% endif %}
+    {% set writes = dbt_dedup._opening_record(run, {'writing': 'true', 'stored_rows': 0}) + [
+        dbt_dedup._replace_survivors(run, run.rule, pick, listed, dbt_dedup._touched_partitions(run, count)),
+    ] %}
+    {{ return(dbt_dedup._table_result(run, pick, count, writes)) }}
 {% endmacro %}
 
 
@@ -63,7 +71,7 @@
         'clears_marks': count.dirty_partitions > 0,
         'revised': count.is_unusual,
         'tables': [],
-        'scratch': [run.work.stage] if writes else [],
+        'scratch': [run.work.stage] if writes and run.audits else [],
         'exposure': [{'kind': 'swap'}] if run.mode.swaps else [],
         'renaming': [],
         'serves_earlier': false,

@@ -14,17 +14,13 @@
     {% set has_no_news = pick.watermark == ledger.covered_to and not history.batches and not count.damaged %}
     {% set confirmed = dbt_dedup._confirm_live(run, pick, count, all_losers) if has_no_news and ledger.side != 'missing' else none %}
     {% set found = confirmed or dbt_dedup._stage_live(run, pick, count, history, all_losers) %}
-    {% set ranked = {
-        'watermark': pick.watermark,
-        'covered_rows': count.covered_rows,
-        'record': {},
-        'revised': count.is_unusual or live.identifier not in run.kinds,
-        'tables': ['hist'],
-        'scratch': [] if confirmed else [run.work.stage],
-        'warnings': [],
-        'losers': found.all_losers,
-        'adoption': none,
-    } %}
+    {% set ranked = dict(
+        dbt_dedup._unchanged_live(pick, count),
+        revised=count.is_unusual or live.identifier not in run.kinds,
+        tables=['hist'],
+        scratch=[] if confirmed else [run.work.stage],
+        losers=found.all_losers
+    ) %}
     {% set maintained = adapter.dispatch('maintain_live', 'dbt_dedup')(dbt_dedup._start_for_engine(run), pick, count) %}
     {% if maintained %}
         {{ return(dict(ranked, **maintained)) }}
@@ -41,6 +37,25 @@
         tables=['hist', 'live'],
         warnings=[dbt_dedup._tampering(dbt_dedup._miscount(live, ledger.row_count))] if was_tampered else []
     )) }}
+{% endmacro %}
+
+
+{# What `_refresh_live` returns if it has nothing to write. #}
+{% macro _unchanged_live(pick, count) %}
+    {{ return({
+        'watermark': pick.watermark,
+        'covered_rows': count.covered_rows,
+        'writes': [],
+        'record': {},
+        'clears_marks': false,
+        'revised': false,
+        'tables': ['hist', 'live'],
+        'scratch': [],
+        'warnings': [],
+        'damage': [],
+        'losers': none,
+        'adoption': none,
+    }) }}
 {% endmacro %}
 
 

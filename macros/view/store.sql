@@ -32,9 +32,13 @@
 
 {# HIST comes first, so that it holds whatever LIVE is about to forget. #}
 {% macro _rank_view(run, pick, count) %}
-    {% set history = dbt_dedup._derive_history(run, pick, count) %}
-    {% set live = dbt_dedup._refresh_live(run, pick, count, history) %}
-    {{ return(dict(live, writes=[], clears_marks=false, damage=[], **dbt_dedup._expose_view(run, live))) }}
+    {% if run.audits %}
+        {% set history = dbt_dedup._derive_history(run, pick, count) %}
+        {% set live = dbt_dedup._refresh_live(run, pick, count, history) %}
+    {% else %}
+        {% set live = dbt_dedup._extend_live(run, pick, count) %}
+    {% endif %}
+    {{ return(dict(live, **dbt_dedup._expose_view(run, live))) }}
 {% endmacro %}
 
 

@@ -8,7 +8,7 @@
     insert         adds `rows`, which has `columns`, in the order of the column `sorted_by` if given
     delete         removes the rows that meet `where`. With `among`, only those whose `among.terms` are in `among.rows`.
     overwrite      gives the helper `role` just `rows`, of `width` columns
-    replace_keys   puts `rows`, which has `columns`, in the place of the rows whose `key` is in the table `listed`.
+    replace_keys   puts `rows`, which has `columns`, in the place of the rows whose `key` is in the list `listed`.
                    All those meet `scope`. `sorted_by` is as for an insert.
 
     These define a relation:

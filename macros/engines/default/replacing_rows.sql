@@ -1,6 +1,6 @@
 {#
     The two ways in which an engine's `replace_rows` can put the query `winners` in the place of the rows of
-    `m.helpers.model` whose `m.key` is in the table `keys`. All those meet `scope`, and have the columns `m.shown`.
+    `m.helpers.model` whose `m.key` is in the list `keys`. All those meet `scope`, and have the columns `m.shown`.
 #}
 
 {# This one is for a transaction only, since readers must not come between the two statements. #}
@@ -32,7 +32,8 @@ using (
 {{ winners }}
         ) as _dedup_winners
         union all
-        select _dedup_keys.*, {{ 'null, ' * m.shown | length }}_dedup_key_1 is null from {{ keys }} as _dedup_keys
+        select {{ dbt_dedup._names(dbt_dedup._as_listed(m.key)) }}, {{ 'null, ' * m.shown | length }}_dedup_key_1 is null
+        from {{ keys }}
     ) as _dedup_both
     where ({{ m.fence }}) = 0
 ) as _dedup_changes

@@ -190,6 +190,11 @@ create or replace view {{ relation }} as
 {% endmacro %}
 
 
+{% macro default__reason_to_audit(m) %}
+    {{ return(none) }}
+{% endmacro %}
+
+
 {% macro default__release_lease(relation) %}
 {% endmacro %}
 
