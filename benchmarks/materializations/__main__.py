@@ -6,7 +6,8 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from .parts import mart, narrow, postgres, query_time, retail, sweep, trino, wide
+from .headlines import write_headlines
+from .parts import footprint, light, mart, narrow, postgres, query_time, retail, sweep, trino, wide
 from .parts.base import Options, Outcome, Skipped, warm_up
 from .project import ROOT
 from .report import write_section
@@ -16,6 +17,10 @@ PARTS: dict[str, Part] = {
     "narrow": narrow.measure,
     "wide": wide.measure,
     "postgres": postgres.measure,
+    "light": light.measure_duckdb,
+    "light_postgres": light.measure_postgres,
+    "light_trino": light.measure_trino,
+    "footprint": footprint.measure,
     "mart": mart.measure,
     "trino": trino.measure,
     "retail": retail.measure,
@@ -29,7 +34,7 @@ USUAL = ["narrow", "wide", "postgres"]
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=PARTS, default=USUAL, help=f"default: {' '.join(USUAL)}")
-    parser.add_argument("--profile", action="store_true", help="time the steps of each run instead")
+    parser.add_argument("--profile", action="store_true", help="print the time of each step instead")
     parser.add_argument(
         "--scale", type=float, default=1, help="multiplies the rows; writes no page without --docs"
     )
@@ -65,16 +70,18 @@ def run_part(name: str, part: Part, options: Options) -> list[str]:
 def main() -> None:
     arguments = parse_arguments()
     docs = arguments.docs or (ROOT / "docs" if arguments.scale == 1 else None)
-    parts, suffix = (PROFILES, " profile") if arguments.profile else (PARTS, "")
+    parts, docs = (PROFILES, None) if arguments.profile else (PARTS, docs)
     summary = []
     with tempfile.TemporaryDirectory(prefix="dedup_data_") as scratch:
         options = Options(arguments.scale, arguments.data or Path(scratch), arguments.retail, docs)
         options.data.mkdir(parents=True, exist_ok=True)
         warm_up(options)
         for name in arguments.only:
-            lines = run_part(name + suffix, parts[name], options)
+            lines = run_part(name, parts[name], options)
             print("\n".join(lines), flush=True)
             summary += lines
+    if docs == ROOT / "docs":
+        write_headlines(ROOT / "docs" / "benchmark.md", ROOT / "README.md")
     if len(arguments.only) > 1:
         print("\n" + "\n".join(summary))
 

@@ -1,6 +1,6 @@
 """The dbt models that compete."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from .datasets import Rule
 
@@ -19,18 +19,20 @@ MODELS = {
     DISTINCT_ON: "sorted",
     MERGE: "merged",
 }
+Settings = Mapping[str, str]
+NO_SETTINGS: Settings = {}
 
 
-def models(contenders: Iterable[str], rule: Rule) -> dict[str, str]:
-    return {MODELS[contender]: model_sql(contender, rule) for contender in contenders}
+def models(contenders: Iterable[str], rule: Rule, extras: Settings = NO_SETTINGS) -> dict[str, str]:
+    return {MODELS[contender]: model_sql(contender, rule, extras) for contender in contenders}
 
 
-def model_sql(contender: str, rule: Rule) -> str:
+def model_sql(contender: str, rule: Rule, extras: Settings = NO_SETTINGS) -> str:
     """No two stamps tie here, so the rivals can spare the id. DuckDB then hashes instead of sorting."""
     source, key = "{{ source('bench', 'raw') }}", ", ".join(rule.key)
     raw = f"select * from {source}"
     seam = {"seam": rule.seam} if rule.seam else {}
-    settings = {"dedup": {"key": rule.key, "order_by": "_ingested_at desc", **seam}}
+    settings = {"dedup": {"key": rule.key, "order_by": "_ingested_at desc", **seam, **extras}}
     qualify = f"qualify row_number() over (partition by {key} order by _ingested_at desc) = 1"
     newer = (
         "{% if is_incremental() %}where _ingested_at > (select max(_ingested_at) from {{ this }}){% endif %}"

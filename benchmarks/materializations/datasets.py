@@ -1,8 +1,8 @@
 """What the contenders deduplicate, and the reads that are timed on the result."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Protocol
 
 DAILY_ROWS = 50_000
 POINT_BY_ID = "Point lookup by id"
@@ -30,11 +30,16 @@ class Rule:
     seam: str | None
 
 
+class Loads(Protocol):
+    def __call__(self, number: int, per_day: int = 1) -> str:
+        """The query for one of the loads after the first, of which there are `per_day`."""
+
+
 @dataclass(frozen=True)
 class Dataset:
     label: str
     first_load: str
-    later_load: Callable[[int], str]
+    later_load: Loads
     reads: dict[str, str]  # SQL that DuckDB and ClickHouse both run, with {x} for the relation
 
 
@@ -109,7 +114,9 @@ def orders(
     return Dataset(
         f"{rows / 1e6:g}M {'wide' if wide else 'narrow'} rows{' with random keys' if random_keys else ''}",
         load(0, rows),
-        lambda day: load(rows + day * daily, rows + (day + 1) * daily),
+        lambda number, per_day=1: load(
+            rows + number * daily // per_day, rows + (number + 1) * daily // per_day
+        ),
         timed if wide else {read: timed[read] for read in (POINT_BY_ID, POINT_BY_KEY, GROUPED)},
     )
 
@@ -125,7 +132,10 @@ def retail(path: Path) -> Dataset:
     return Dataset(
         "Retail",
         f"{sales} where invoiced_at < '{later[0]}'",
-        lambda day: f"{sales} where invoiced_at::date = '{later[day]}'",
+        lambda number, per_day=1: (
+            f"{sales} where invoiced_at::date = '{later[number // per_day]}'"
+            f" and hour(invoiced_at) * {per_day} // 24 = {number % per_day}"
+        ),
         reads(
             "_id = 250000",
             "invoice_no = '558921'",

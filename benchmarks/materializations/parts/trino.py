@@ -6,11 +6,13 @@ import sys
 import tempfile
 import time
 from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from ..contenders import MERGE, TABLE, VIEW, model_sql
+from ..contenders import MERGE, TABLE, VIEW, Settings, model_sql
 from ..contenders import MODELS as OTHERS
 from ..contest import BUILD, ONE_MORE_DAY, STORED, TURNS, Figures, median_seconds
 from ..datasets import FULL_SCAN, INSIDE, ONE_DAY, reads
@@ -54,7 +56,7 @@ def days_sql(first: int, last: int, daily: int) -> str:
     """
 
 
-def models() -> dict[str, str]:
+def models(extras: Settings) -> dict[str, str]:
     """Trino has no QUALIFY, so the rivals rank in a subquery."""
     newer = (
         "{% if is_incremental() %}where _ingested_at > (select max(_ingested_at) from {{ this }}){% endif %}"
@@ -64,8 +66,8 @@ def models() -> dict[str, str]:
     ranked = f"select {COLUMNS} from (select *, {rank} as n from {raw} {newer}) where n = 1"
     merge = f"materialized='incremental', incremental_strategy='merge', unique_key={INSIDE.key}"
     texts = {
-        VIEW: model_sql(VIEW, INSIDE),
-        TABLE: model_sql(TABLE, INSIDE),
+        VIEW: model_sql(VIEW, INSIDE, extras),
+        TABLE: model_sql(TABLE, INSIDE, extras),
         ROW_NUMBER: f"{{{{ config(materialized='table') }}}}\n{ranked}",
         MERGE: f"{{{{ config({merge}) }}}}\n{ranked}",
     }
@@ -120,23 +122,41 @@ def contest(engine: Any, project: Project, lake: Path, daily: int) -> Figures:
     return figures
 
 
-def measure(options: Options) -> Outcome:
+def daily_rows(options: Options) -> int:
+    return max(1, round(DAILY_ROWS * options.scale / 200)) * 200
+
+
+def title(daily: int) -> str:
+    return f"{DAYS * daily / 1e6:g}M rows with a payload, {INSIDE.label}"
+
+
+def server_machine(engine: Any) -> str:
+    version = engine.scalar("select version()").split("-")[0]
+    return machine(f"Trino {version}", *packages("dbt-trino"))
+
+
+@contextmanager
+def open_trino(extras: Settings) -> Iterator[tuple[Any, Project, Path]]:
+    """A server, a project whose dedup models have the settings `extras` too, and the folder of its tables."""
     try:
         servers.installation()
     except servers.Unavailable as reason:
         raise Skipped(str(reason)) from None
-    daily = max(1, round(DAILY_ROWS * options.scale / 200)) * 200
     with (
         tempfile.TemporaryDirectory(prefix="dedup_bench_") as folder,
         servers.cluster(Path(folder), java_options=["-Xmx8G"]) as running,
     ):
         engine = harness.Trino(running.port)
-        project = Project(Path(folder), engine.profile(), models())
+        project = Project(Path(folder), engine.profile(), models(extras))
         # Small builds first, so that Java has compiled the code that the first contender would run.
         create_raw(engine, 10, 10_000)
         for contender in (VIEW, ROW_NUMBER):
             project.run(MODELS[contender])
-        figures = contest(engine, project, running.lake, daily)
-        version = engine.scalar("select version()").split("-")[0]
-    title = f"### {DAYS * daily / 1e6:g}M rows with a payload, {INSIDE.label}"
-    return Outcome([machine(f"Trino {version}", *packages("dbt-trino")), title, figures_table(figures)])
+        yield engine, project, running.lake
+
+
+def measure(options: Options) -> Outcome:
+    daily = daily_rows(options)
+    with open_trino({}) as (engine, project, lake):
+        figures = contest(engine, project, lake, daily)
+        return Outcome([server_machine(engine), f"### {title(daily)}", figures_table(figures)])

@@ -151,6 +151,8 @@ def test_a_light_run_sends_eight_statements_or_four(orders):
         outcome = orders.run()
         for name in orders.settings:
             requests = [re.sub(r"^/\*.*?\*/", "", sql) for sql in outcome.statements if f'.{name}"}}' in sql]
+            # The adapter asks for its constraints once a command, on behalf of the first model.
+            requests = [sql for sql in requests if "duckdb_constraints()" not in sql]
             sent = [s for sql in requests for s in sql.split(";\n") if s.strip() not in ("BEGIN", "COMMIT")]
             assert 3 < len(sent) <= most, (name, sent)
 
