@@ -95,3 +95,9 @@
 {% macro snowflake__close_session(session) %}
     {% do unset_query_tag(session) %}
 {% endmacro %}
+
+
+{# A light run could not add to a dynamic LIVE. The task does its work there, between the runs. #}
+{% macro snowflake__reason_to_audit(m) %}
+    {{ return('it has a target_lag' if dbt_dedup._snowflake_schedule_of(m) else none) }}
+{% endmacro %}
