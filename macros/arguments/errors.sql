@@ -1,6 +1,9 @@
 {# Stops with `message`. A caller that reports several faults at once passes the list `faults`, which gets it instead, with what `fix` says. #}
 {% macro _fail(message, faults=none, fix={}) %}
-    {% do exceptions.raise_compiler_error('dbt_dedup: ' ~ message) if faults is none else faults.append(dict(fix, text=message)) %}
+    {% if faults is none %}
+        {% do exceptions.raise_compiler_error('dbt_dedup: ' ~ message) %}
+    {% endif %}
+    {% do faults.append(dict(fix, text=message)) %}
     {{ return(none) }}
 {% endmacro %}
 

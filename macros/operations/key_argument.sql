@@ -3,7 +3,7 @@
 
     name          the column's
     text          the value as text, which the engine converts, or none for NULL
-    is_doubtful   YAML read it as a number or a truth value, and how the user spelled it is not known
+    is_doubtful   YAML read it as something other than text, and how the user spelled it is not known
 #}
 {% macro _key_argument(rule, key, operation) %}
     {% set context = operation ~ ': ' ~ rule.name ~ ": the argument 'key'" %}
@@ -57,8 +57,13 @@
         {{ return({'text': value, 'is_doubtful': false}) }}
     {% endif %}
     {% set plain = value | lower if value is boolean else value | string %}
-    {% set is_misreadable = value is number or value is boolean %}
-    {% if not is_misreadable or value is boolean and column.type | lower == rule.engine.flag_type %}
+    {% if value is boolean %}
+        {% set is_as_meant = column.type | lower == rule.engine.flag_type %}
+    {% else %}
+        {# A date has only one spelling, and a time has several, which matters only to a column of text. #}
+        {% set is_as_meant = value is not number and (' ' not in plain or dbt_dedup._time_type(column.type)) %}
+    {% endif %}
+    {% if is_as_meant %}
         {{ return({'text': plain, 'is_doubtful': false}) }}
     {% endif %}
     {% set spelling = dbt_dedup._spelling(written, value) %}

@@ -11,7 +11,8 @@
     {%- endif -%}
     {%- if not execute -%}
         {#- Called in `config()`, it runs before the model has its name. The hook that it returns calls it again. -#}
-        {{ return('{' ~ '{ dbt_dedup.drop_deleted(' ~ (tojson(keep) if keep else '') ~ ') }' ~ '}') }}
+        {%- set argument = '"' ~ keep | replace('\\', '\\\\') | replace('"', '\\"') ~ '"' if keep else '' -%}
+        {{ return('{' ~ '{ dbt_dedup.drop_deleted(' ~ argument ~ ') }' ~ '}') }}
     {%- elif flags.WHICH == 'clone' -%}
         {{ return('') }}
     {%- endif -%}

@@ -23,13 +23,13 @@
     {% set hold = dbt_dedup._apply_backfill_policy(run, found) if run.audits else none %}
     {# Without one snapshot, that query may have read a promise of the loader and not yet all the promised rows. #}
     {% set must_count_again = not run.audits and run.loaded_to and not run.rule.engine.one_snapshot %}
+    {% set limit = none %}
     {% if hold %}
-        {% set picked = dbt_dedup._query(dbt_dedup._pick_sql(run, stamp ~ ' < ' ~ dbt_dedup._stamp(run.rule, hold.below)))[0] %}
+        {% set limit = stamp ~ ' < ' ~ dbt_dedup._stamp(run.rule, hold.below) %}
     {% elif must_count_again %}
-        {% set picked = dbt_dedup._query(dbt_dedup._pick_sql(run, stamp ~ ' <= ' ~ dbt_dedup._stamp(run.rule, found.candidate)))[0] %}
-    {% else %}
-        {% set picked = found %}
+        {% set limit = stamp ~ ' <= ' ~ dbt_dedup._stamp(run.rule, found.candidate) %}
     {% endif %}
+    {% set picked = dbt_dedup._query(dbt_dedup._pick_sql(run, limit))[0] if limit else found %}
 
     {# An interrupted build keeps its seam. A later one would void the hash buckets that are done. #}
     {% set seam = run.ledger.next_seam if run.ledger.batches_done or picked.seam is none else picked.seam %}
@@ -98,7 +98,11 @@ arrivals as (
     {%- if run.memory.rows %}
     {#- RAW may have lost the newest of the kept rows. A light run takes them for a backfill, and so audits. #}
     union all
-    select {{ 'null, ' * (order_expressions | length + (0 if run.audits else 2)) }}max({{ stamp }}), 1, {{ 0 if run.audits else 1 }}, null
+    select
+        {{ 'null, ' * order_expressions | length }}{{ 'null, null, ' if not run.audits }}max({{ stamp }}),
+        1,
+        {{ 0 if run.audits else 1 }},
+        null
     from ({{ run.memory.rows }}) as _dedup_kept
     where {{ stamp }} > {{ floor }} and {{ is_eligible }}
     having count(*) > 0

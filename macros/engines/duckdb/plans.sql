@@ -57,11 +57,12 @@ where {{ filter }}
     {% endif %}
     {% set hash = 'hash(' ~ dbt_dedup._names(m.key) ~ ')' %}
     {% set hash = 'cast(' ~ hash ~ ' >> 32 as uinteger)' if m.batch_rows <= 100000000 else hash %}
-    {{ return({
-        'finder': 'select _dedup_hash\n    from (select ' ~ hash ~ ' as _dedup_hash from ' ~ source ~ ' where ' ~ scope ~ ') as _dedup_hashes'
-            ~ '\n    qualify _dedup_hash = lag(_dedup_hash) over (order by _dedup_hash)',
-        'rows': source ~ ' semi join _dedup_repeated on ' ~ hash ~ ' = _dedup_hash',
-    }) }}
+    {% set finder -%}
+    select _dedup_hash
+    from (select {{ hash }} as _dedup_hash from {{ source }} where {{ scope }}) as _dedup_hashes
+    qualify _dedup_hash = lag(_dedup_hash) over (order by _dedup_hash)
+    {%- endset %}
+    {{ return({'finder': finder, 'rows': source ~ ' semi join _dedup_repeated on ' ~ hash ~ ' = _dedup_hash'}) }}
 {% endmacro %}
 
 
