@@ -10,7 +10,8 @@
 #}
 {% macro _type_facts(column) %}
     {% set is_split = column.dtype | lower in ['decimal', 'numeric', 'number'] and column.numeric_scale is number %}
-    {% set name = column.dtype ~ ('(' ~ column.numeric_precision ~ ',' ~ column.numeric_scale ~ ')' if is_split else '') %}
+    {% set name = column.dtype
+        ~ ('(' ~ column.numeric_precision ~ ',' ~ column.numeric_scale ~ ')' if is_split else '') %}
     {{ return(dict(adapter.dispatch('type_facts', 'dbt_dedup')(name | lower), name=name)) }}
 {% endmacro %}
 

@@ -1,5 +1,7 @@
 {% macro _is_literal(term) %}
-    {{ return(dbt_dedup._full_match("(?i)[(\\s]*(?:[-+]?[\\d.]+|null|true|false|'(?:[^']|'')*')[)\\s]*", term) is not none) }}
+    {{ return(
+        dbt_dedup._full_match("(?i)[(\\s]*(?:[-+]?[\\d.]+|null|true|false|'(?:[^']|'')*')[)\\s]*", term) is not none
+    ) }}
 {% endmacro %}
 
 
@@ -34,7 +36,8 @@
 
 
 {% macro _refuse_constant(term, context) %}
-    {% set is_duration = modules.re.search('(?i)interval|second|minute|hour|day', term) and context.endswith('`within`') %}
+    {% set is_duration = modules.re.search('(?i)interval|second|minute|hour|day', term)
+        and context.endswith('`within`') %}
     {% do dbt_dedup._fail(
         context ~ ' has the constant ' ~ term ~ ', which is the same on every row. '
         ~ ("To flag repeats within a time, pass `at` and `gap`, as in at='clicked_at', gap='5 seconds'." if is_duration

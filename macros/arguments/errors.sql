@@ -1,4 +1,7 @@
-{# Stops with `message`. A caller that reports several faults at once passes the list `faults`, which gets it instead, with what `fix` says. #}
+{#
+    Stops with `message`.
+    A caller that reports several faults at once passes the list `faults`, which gets it instead, with what `fix` says.
+#}
 {% macro _fail(message, faults=none, fix={}) %}
     {% if faults is none %}
         {% do exceptions.raise_compiler_error('dbt_dedup: ' ~ message) %}
@@ -43,6 +46,10 @@
 
 {% macro _require_choice(value, choices, context, faults=none) %}
     {% if value not in choices %}
-        {% do dbt_dedup._fail(context ~ " cannot be '" ~ value ~ "'. " ~ dbt_dedup._did_you_mean(value, choices), faults, {'wrong': value, 'right': dbt_dedup._misspelt(value, choices)}) %}
+        {% do dbt_dedup._fail(
+            context ~ " cannot be '" ~ value ~ "'. " ~ dbt_dedup._did_you_mean(value, choices),
+            faults,
+            {'wrong': value, 'right': dbt_dedup._misspelt(value, choices)}
+        ) %}
     {% endif %}
 {% endmacro %}

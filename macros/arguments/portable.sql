@@ -32,7 +32,9 @@
     any copy, but also an external source's location, so there such a source stays as it is.
 #}
 {% macro _unfiltered(relation) %}
-    {% set copy = relation.replace(limit=none, event_time_filter=none) if relation.replace is defined else relation.incorporate() %}
+    {% set copy = relation.replace(limit=none, event_time_filter=none)
+        if relation.replace is defined
+        else relation.incorporate() %}
     {{ return(copy if copy.render() == relation.render() else relation) }}
 {% endmacro %}
 

@@ -6,7 +6,9 @@
 {% macro _split_terms(value, context, faults=none) %}
     {% set items = [value] if value is string else value %}
     {% if not dbt_dedup._is_list(items) or items | reject('string') | list %}
-        {{ return(dbt_dedup._fail(context ~ ' must be SQL text or a list of SQL texts, but is ' ~ value ~ '.', faults) or []) }}
+        {{ return(
+            dbt_dedup._fail(context ~ ' must be SQL text or a list of SQL texts, but is ' ~ value ~ '.', faults) or []
+        ) }}
     {% endif %}
 
     {% set token_pattern = "(?s)'(?:[^']|'')*'" ~ '|"(?:[^"]|"")*"'
@@ -25,7 +27,9 @@
             {% endif %}
         {% endfor %}
         {% if state.broken or state.depth != 0 %}
-            {{ return(dbt_dedup._fail(context ~ ' has an unbalanced bracket or quote, or a semicolon: ' ~ item, faults) or []) }}
+            {{ return(
+                dbt_dedup._fail(context ~ ' has an unbalanced bracket or quote, or a semicolon: ' ~ item, faults) or []
+            ) }}
         {% endif %}
     {% endfor %}
 

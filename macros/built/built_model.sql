@@ -20,7 +20,9 @@
     {% set table = built.helpers.ledger %}
     {% set ledger = dbt_dedup._read_ledger(table) if table.identifier in built.kinds else none %}
     {% if not built.kinds %}
-        {{ return(dict(built, problem='the model has not been built in ' ~ built.helpers.model.schema ~ '. Run the model.')) }}
+        {{ return(
+            dict(built, problem='the model has not been built in ' ~ built.helpers.model.schema ~ '. Run the model.')
+        ) }}
     {% elif not ledger %}
         {% set fault = " has lost or doubled the model's row" if table.identifier in built.kinds else ' is missing' %}
         {{ return(dict(built, problem='the ledger ' ~ table.identifier ~ fault ~ '. Run the model.')) }}
@@ -43,7 +45,11 @@
 
 
 {% macro _config_problem(changed) %}
-    {{ return('the config has changed since the model was built (' ~ changed | join(', ') ~ '). Run the model.' if changed else none) }}
+    {{ return(
+        'the config has changed since the model was built (' ~ changed | join(', ') ~ '). Run the model.'
+            if changed
+            else none
+    ) }}
 {% endmacro %}
 
 
@@ -92,7 +98,9 @@
 {% endmacro %}
 
 
-{# The node's `meta.dedup`. dbt v2 leaves a setting that is none out of the graph, so there the ledger supplies those. #}
+{#
+    The node's `meta.dedup`. dbt v2 leaves a setting that is none out of the graph, so there the ledger supplies those.
+#}
 {% macro _written_settings(node, ledger) %}
     {% set written = (node.config.meta or {}).get('dedup', {}) %}
     {% set left_out = {} %}
@@ -112,7 +120,9 @@
     {% if settings is not mapping or defaults is not mapping %}
         {{ return(['meta.dedup' if settings is not mapping else 'dedup_defaults']) }}
     {% endif %}
-    {% set changed = dbt_dedup._differing_settings({'settings': settings, 'defaults': defaults}, ledger.raw, ['rebuild', 'reshape']) %}
+    {% set changed = dbt_dedup._differing_settings(
+        {'settings': settings, 'defaults': defaults}, ledger.raw, ['rebuild', 'reshape']
+    ) %}
     {{ return((['materialized'] if node.config.materialized != ledger.parts.materialized else []) + changed) }}
 {% endmacro %}
 

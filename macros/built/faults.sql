@@ -49,11 +49,14 @@ having count(*) <> 1 or count(covered_to) <> 1
         {{ return(built) }}
     {% endif %}
     {% for relation in dbt_dedup._raw_relations(built.node, built.rule.sql) if not dbt_dedup._look_up([relation]).kinds %}
-        {{ return(dict(built, problem='RAW reads ' ~ relation ~ ', which is missing. Restore it, then run the model.')) }}
+        {{ return(
+            dict(built, problem='RAW reads ' ~ relation ~ ', which is missing. Restore it, then run the model.')
+        ) }}
     {% endfor %}
     {% set present = dbt_dedup._describe(built.helpers.model, built.rule.sql).columns %}
     {% for column in built.rule.columns if [column.name, column.type] not in present %}
-        {% set problem = "RAW no longer has the column '" ~ column.name ~ "' of type " ~ column.type ~ '. Run the model.' %}
+        {% set problem = "RAW no longer has the column '" ~ column.name ~ "' of type " ~ column.type
+            ~ '. Run the model.' %}
         {{ return(dict(built, problem=problem)) }}
     {% endfor %}
     {{ return(built) }}

@@ -11,7 +11,8 @@
         {{ return(matches[0]) }}
     {% elif matches %}
         {% do dbt_dedup._fail(
-            context ~ ": several packages have a model '" ~ name ~ "'. Write it as " ~ matches[0].package_name ~ '.' ~ name ~ '.'
+            context ~ ": several packages have a model '" ~ name ~ "'. Write it as " ~ matches[0].package_name ~ '.'
+            ~ name ~ '.'
         ) %}
     {% endif %}
 
@@ -32,7 +33,9 @@
         {# A test's `where` config wraps the ref in a subquery. Then the test's own node says which model it is. #}
         {% set node = graph.nodes.get(model.get('attached_node') or '') %}
         {% if node and node.config.materialized in stores %}
-            {{ return(dbt_dedup._built_behind(builtins.ref(node.package_name, node.name, version=node.version), context)) }}
+            {{ return(
+                dbt_dedup._built_behind(builtins.ref(node.package_name, node.name, version=node.version), context)
+            ) }}
         {% endif %}
     {% elif target.identifier is defined %}
         {% for node in dbt_dedup._nodes_at(target) + dbt_dedup._nodes_at(target, 'deferred') %}
@@ -46,7 +49,10 @@
 {% endmacro %}
 
 
-{# The home that the project's present config gives the helpers of `node`, however it is built. A bad setting is ignored. #}
+{#
+    The home that the project's present config gives the helpers of `node`, however it is built.
+    A bad setting is ignored.
+#}
 {% macro _configured_home(node) %}
     {% set settings = {} %}
     {% for layer in [var('dedup_defaults', {}), (node.config.get('meta') or {}).get('dedup', {})] if layer is mapping %}

@@ -102,11 +102,14 @@
 
     {# A parked table stands beside the model, wherever the helpers are. #}
     {% set relation = dbt_dedup._own_relation(node) %}
-    {% set writes = [{'kind': 'drop', 'target': dbt_dedup._relations(relation).next.model}] if home.schema != relation.schema else [] %}
+    {% set writes = [{'kind': 'drop', 'target': dbt_dedup._relations(relation).next.model}]
+        if home.schema != relation.schema
+        else [] %}
     {% for leftover in dbt_dedup._leftovers(home, dbt_dedup._list_schema(home)) %}
         {% if leftover.holds_kept_rows %}
             {% do dbt_dedup._progress(node.name,
-                'it no longer shows the rows that RAW has lost. They stay in ' ~ leftover.relation ~ ' until you drop it'
+                'it no longer shows the rows that RAW has lost. They stay in ' ~ leftover.relation
+                ~ ' until you drop it'
             ) %}
         {% else %}
             {% do writes.append({'kind': 'drop', 'target': leftover.relation, 'type': leftover.kind}) %}
@@ -114,6 +117,8 @@
     {% endfor %}
     {% if writes %}
         {% do dbt_dedup._write(none, writes) %}
-        {% do dbt_dedup._progress(node.name, 'dropped its helpers, since it is now materialized as ' ~ node.config.materialized) %}
+        {% do dbt_dedup._progress(
+            node.name, 'dropped its helpers, since it is now materialized as ' ~ node.config.materialized
+        ) %}
     {% endif %}
 {% endmacro %}

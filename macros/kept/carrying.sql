@@ -18,12 +18,16 @@
 {% endmacro %}
 
 
-{# For a run that goes on from the helper. One that an earlier release made, or that was renamed, gets today's `mark`. #}
+{#
+    For a run that goes on from the helper. One that an earlier release made, or that was renamed, gets today's `mark`.
+#}
 {% macro _rows_kept_here(run, mark) %}
     {% set keeper = run.keepers[0] %}
     {% set upgrades = [] %}
     {% for name in ['_dedup_is_pinned', mark.name] if not dbt_dedup._find_column(keeper.columns, name) %}
-        {% do upgrades.append({'kind': 'add_column', 'target': keeper.table, 'name': name, 'type': run.rule.engine.flag_type}) %}
+        {% do upgrades.append(
+            {'kind': 'add_column', 'target': keeper.table, 'name': name, 'type': run.rule.engine.flag_type}
+        ) %}
     {% endfor %}
     {{ return(dict(
         dbt_dedup._memory_of(run.rule, keeper.table, keeper.columns),
@@ -68,7 +72,9 @@
 {% endmacro %}
 
 
-{# The condition for the rows of `keeper` to pin. If the rule has changed, they include all that nothing had replaced. #}
+{#
+    The condition for the rows of `keeper` to pin. If the rule has changed, they include all that nothing had replaced.
+#}
 {% macro _pinned_in(run, keeper, mark) %}
     {% if keeper.marks %}
         {% set has_same_rule = keeper.marks[-1].ranking == mark.ranking %}
@@ -99,7 +105,8 @@
 {% macro _refuse_unfit(run, rowset, fault) %}
     {% if fault %}
         {% do dbt_dedup._stop(run,
-            'the rows of ' ~ rowset.table.identifier ~ ' must be kept, but ' ~ fault ~ ' Alter that table, or the model.'
+            'the rows of ' ~ rowset.table.identifier ~ ' must be kept, but ' ~ fault
+            ~ ' Alter that table, or the model.'
             ~ dbt_dedup._how_to_discard(run)
         ) %}
     {% endif %}
@@ -121,9 +128,11 @@
         {% set old = dbt_dedup._as_found_in(rule, rowset.columns, column) or column %}
         {% set old_type = dbt_dedup._bare_type(old) %}
         {% set new_type = dbt_dedup._bare_type(column) %}
-        {% set fault = "its column '" ~ old.name ~ "' is " ~ old_type ~ ', and as ' ~ new_type ~ ' its values would change.' %}
+        {% set fault = "its column '" ~ old.name ~ "' is " ~ old_type ~ ', and as ' ~ new_type
+            ~ ' its values would change.' %}
         {% set times = [dbt_dedup._time_type(old_type), dbt_dedup._time_type(new_type)] | select | list %}
-        {% set gains_or_loses_zone = times | length == 2 and times | selectattr('kind', 'equalto', 'zoned') | list | length == 1 %}
+        {% set zoned_times = times | selectattr('kind', 'equalto', 'zoned') | list %}
+        {% set gains_or_loses_zone = times | length == 2 and zoned_times | length == 1 %}
         {% if gains_or_loses_zone %}
             {# The connection's zone would decide what they become. #}
             {{ return(fault) }}
@@ -137,7 +146,9 @@
     {% do checks.append((stamp.quoted ~ ' is null', "some have no '" ~ rule.ingested_at.name ~ "'.")) %}
 
     {% for condition, fault in checks %}
-        {% if dbt_dedup._query('select 1 as found from (\n' ~ rowset.sql ~ '\n) as _dedup_carried where ' ~ condition ~ ' limit 1') %}
+        {% if dbt_dedup._query(
+            'select 1 as found from (\n' ~ rowset.sql ~ '\n) as _dedup_carried where ' ~ condition ~ ' limit 1'
+        ) %}
             {{ return(fault) }}
         {% endif %}
     {% endfor %}
@@ -145,12 +156,16 @@
 {% endmacro %}
 
 
-{# Logs what a rebuild does to the rows that it carries. Returns a warning if the model's new SQL would have changed them. #}
+{#
+    Logs what a rebuild does to the rows that it carries.
+    Returns a warning if the model's new SQL would have changed them.
+#}
 {% macro _check_carried_rows(run, pick) %}
     {% set rule = run.rule %}
     {% for rowset in run.memory.carried %}
         {% set name = rowset.table.identifier %}
-        {% do dbt_dedup._progress(rule.name, 'adopting the rows of the table ' ~ name) if name == run.relations.model.identifier %}
+        {% do dbt_dedup._progress(rule.name, 'adopting the rows of the table ' ~ name)
+            if name == run.relations.model.identifier %}
         {% for column in rule.columns if not dbt_dedup._as_found_in(rule, rowset.columns, column) %}
             {% do dbt_dedup._progress(rule.name,
                 "the column '" ~ column.name ~ "' is NULL in the rows of " ~ name ~ ' that RAW no longer has'

@@ -9,7 +9,10 @@
     {% set warnings = dbt_dedup._check_carried_rows(run, pick) %}
     {% set rows = dbt_dedup._to_keep_sql(run, pick) ~ '\norder by ' ~ run.rule.ingested_at.quoted %}
 
-    {# The model's own ledger first forgets the helper's count. Should this run die, that makes the next one rebuild too. #}
+    {#
+        The model's own ledger first forgets the helper's count.
+        Should this run die, that makes the next one rebuild too.
+    #}
     {% set writes = [dbt_dedup._record(run, own.ledger, {'row_count': 'null'})] %}
     {% do writes.append({'kind': 'retire', 'relations': run.relations}) if own.kept.identifier in run.kinds %}
     {% do dbt_dedup._write(run, writes + [
@@ -53,7 +56,8 @@
         {'kind': 'delete', 'target': helpers.kept, 'where': '_dedup_lost_at <= ' ~ expired_to},
         {'kind': 'organize', 'target': helpers.kept, 'role': 'kept', 'is_new': false},
     ] %}
-    {% set revised = run.repair is not none or count.is_unusual and dbt_dedup._query(dbt_dedup._unknown_winner_sql(run)) != [] %}
+    {% set has_unknown_winner = count.is_unusual and dbt_dedup._query(dbt_dedup._unknown_winner_sql(run)) != [] %}
+    {% set revised = has_unknown_winner or run.repair is not none %}
     {{ return({'writes': writes, 'revised': revised, 'warnings': []}) }}
 {% endmacro %}
 
@@ -62,7 +66,9 @@
 {% macro _changed_kept_keys(run, pick, count) %}
     {% set key = run.rule.shown_key %}
     {# A killed run may have changed the helper and not the table, for keys that have left RAW since. #}
-    {% set doubt = dbt_dedup._doubt(run, count, run.ledger.state == 'writing' or run.repair and run.repair.everything) %}
+    {% set was_cut_short = run.ledger.state == 'writing' %}
+    {% set repairs_everything = run.repair and run.repair.everything %}
+    {% set doubt = dbt_dedup._doubt(run, count, was_cut_short or repairs_everything) %}
     {% set queries = dbt_dedup._changed_keys(run, pick, count, doubt) %}
     {% if doubt and doubt.is_total %}
         {% do queries.append(dbt_dedup._keys_sql(key, run.work.kept)) %}

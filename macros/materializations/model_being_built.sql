@@ -2,12 +2,16 @@
 {% macro _open_model_run(materialized, settings) %}
     {% set query = sql | trim %}
     {% if ';' in query and (dbt_dedup._bare_code(query) | trim).endswith(';') %}
-        {% do dbt_dedup._fail(model.name ~ ": the model's SQL ends in a semicolon. Remove it: the SQL becomes a subquery.") %}
+        {% do dbt_dedup._fail(
+            model.name ~ ": the model's SQL ends in a semicolon. Remove it: the SQL becomes a subquery."
+        ) %}
     {% endif %}
 
     {# The engine's error for a bad `deleted_when` would hide the other faults, so a first run tries it last. #}
     {% set may_have_faults = settings.faults or not load_cached_relation(this) %}
-    {% set described = dbt_dedup._describe_raw(this, query, settings.key, none if may_have_faults else settings.deleted_when) %}
+    {% set described = dbt_dedup._describe_raw(
+        this, query, settings.key, none if may_have_faults else settings.deleted_when
+    ) %}
     {% set raw = {
         'sql': described.sql,
         'columns': described.columns,

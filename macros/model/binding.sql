@@ -19,12 +19,16 @@
     {% endif %}
 
     {# A copy of the rows needs no id, so it does without the default one if RAW has no such column. #}
-    {% set goes_without_id = store.copies_rows and 'id' not in rule.given and not dbt_dedup._find_column(rule.columns, rule.id[0]) %}
+    {% set goes_without_id = store.copies_rows
+        and 'id' not in rule.given
+        and not dbt_dedup._find_column(rule.columns, rule.id[0]) %}
     {% set bound = {} %}
     {% for setting, entry in dbt_dedup._declared_settings().items() if entry.kind == 'columns' %}
         {% set columns = [] %}
         {% for name in ([] if setting == 'id' and goes_without_id else rule[setting]) %}
-            {% set computed = rule.columns | selectattr('expression', 'equalto', name) | list if setting == 'key' else [] %}
+            {% set computed = rule.columns | selectattr('expression', 'equalto', name) | list
+                if setting == 'key'
+                else [] %}
             {% do columns.append(computed[0] if computed else dbt_dedup._require_column(rule, setting, name, faults)) %}
         {% endfor %}
         {% do bound.update({setting: dbt_dedup._each_once(columns | select | list)}) %}
@@ -34,7 +38,9 @@
     {% endif %}
 
     {% set stamp = dbt_dedup._require_time_column(rule, 'ingested_at', ['zoneless', 'zoned'], faults) %}
-    {% set seam = dbt_dedup._require_time_column(rule, 'seam', ['date', 'zoneless', 'zoned'], faults) if rule.seam else stamp %}
+    {% set seam = dbt_dedup._require_time_column(rule, 'seam', ['date', 'zoneless', 'zoned'], faults)
+        if rule.seam
+        else stamp %}
     {% set order = dbt_dedup._bound_order(rule, faults) %}
     {% if faults %}
         {% do dbt_dedup._refuse_settings(rule, faults) %}
@@ -42,7 +48,9 @@
 
     {% set needed = bound.id + bound.key + bound.prune_by + [seam] %}
     {% if '_lost_at' in needed | map(attribute='name') | map('lower') | list %}
-        {% do dbt_dedup._fail(rule.name ~ ': the loser sets need the name _lost_at for themselves. Rename that column in the model.') %}
+        {% do dbt_dedup._fail(
+            rule.name ~ ': the loser sets need the name _lost_at for themselves. Rename that column in the model.'
+        ) %}
     {% endif %}
     {% set same_name = rule.finished_at and dbt_dedup._find_column(rule.columns, rule.finished_at) %}
     {% set replaced = same_name.name if same_name else none %}
@@ -56,7 +64,9 @@
     {% set hidden = bound.exclude_columns | map(attribute='name') | list + [replaced] %}
     {% set shown = rule.columns | rejectattr('expression') | rejectattr('name', 'in', hidden) | list %}
     {% if not shown %}
-        {% do dbt_dedup._fail(dbt_dedup._setting_context(rule.name, 'exclude_columns') ~ ' leaves readers no column.') %}
+        {% do dbt_dedup._fail(
+            dbt_dedup._setting_context(rule.name, 'exclude_columns') ~ ' leaves readers no column.'
+        ) %}
     {% endif %}
     {{ return(dict(
         bound,
@@ -71,7 +81,9 @@
 {% endmacro %}
 
 
-{# The `terms` of `order_by` with each column's name as RAW has it, and those `columns`. Expressions stay as they are. #}
+{#
+    The `terms` of `order_by` with each column's name as RAW has it, and those `columns`. Expressions stay as they are.
+#}
 {% macro _bound_order(rule, faults) %}
     {% set order = {'terms': [], 'columns': []} %}
     {% for term in rule.order_by %}
@@ -101,7 +113,8 @@
     {% endif %}
     {% if rule.null_keys == 'keep' and not id %}
         {% do dbt_dedup._fail(
-            needs ~ "the setting 'id' while null_keys is 'keep': nothing else tells which rows without a key RAW still has.",
+            needs
+            ~ "the setting 'id' while null_keys is 'keep': nothing else tells which rows without a key RAW still has.",
             faults, {'setting': 'id'}
         ) %}
     {% endif %}
@@ -123,7 +136,9 @@
 
 
 {% macro _require_column(rule, setting, written, faults) %}
-    {{ return(dbt_dedup._find_column(rule.columns, written) or dbt_dedup._note_missing_column(rule, setting, written, faults)) }}
+    {{ return(
+        dbt_dedup._find_column(rule.columns, written) or dbt_dedup._note_missing_column(rule, setting, written, faults)
+    ) }}
 {% endmacro %}
 
 

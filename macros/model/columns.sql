@@ -1,4 +1,7 @@
-{# A column has a `name`, that name `quoted` for SQL, a `type`, a `collation`, and an `expression` if it computes a key. #}
+{#
+    A column has a `name`, that name `quoted` for SQL, a `type`, a `collation`, and an `expression` if it computes a
+    key.
+#}
 
 {# The columns that `_describe` found. #}
 {% macro _columns_of(described) %}

@@ -52,7 +52,9 @@
         {% do entries.append(('aliases', node.alias, node)) %}
         {% set deferred = node.get('defer_relation') %}
         {% if deferred %}
-            {% do entries.append(('deferred', [deferred.database, deferred.schema, deferred.alias] | join('.') | lower, node)) %}
+            {% do entries.append(
+                ('deferred', [deferred.database, deferred.schema, deferred.alias] | join('.') | lower, node)
+            ) %}
         {% endif %}
     {% endfor %}
 
@@ -65,7 +67,9 @@
 
 
 {% macro _nodes_at(relation, index='places') %}
-    {{ return(dbt_dedup._nodes_filed_under(index, [relation.database, relation.schema, relation.identifier] | join('.') | lower)) }}
+    {{ return(dbt_dedup._nodes_filed_under(
+        index, [relation.database, relation.schema, relation.identifier] | join('.') | lower
+    )) }}
 {% endmacro %}
 
 

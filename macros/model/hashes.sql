@@ -1,4 +1,7 @@
-{# Hashes that tell whether a row has changed. An engine's own follows its equality, and for some types misses more than that. #}
+{#
+    Hashes that tell whether a row has changed.
+    An engine's own follows its equality, and for some types misses more than that.
+#}
 
 {# `value`, which has the type of `column`, in a form whose hash shows any change. #}
 {% macro _exact_form(engine, column, value) %}
@@ -33,11 +36,14 @@
     3   the later of those, over exact forms. Only a model that has a coarse column moves to it.
 #}
 {% macro _checksum_hashes(rule) %}
-    {% set values = rule.checked | map(attribute='quoted') | list + rule.order_by | map(attribute='expression') | list %}
+    {% set values = rule.checked | map(attribute='quoted') | list
+        + rule.order_by | map(attribute='expression') | list %}
     {% set values = values | unique(case_sensitive=true) | list %}
     {% set exact = [] %}
     {% for value in values %}
-        {% set columns = rule.columns | selectattr('quoted', 'equalto', value) | list if rule.engine.exact_form else [] %}
+        {% set columns = rule.columns | selectattr('quoted', 'equalto', value) | list
+            if rule.engine.exact_form
+            else [] %}
         {% do exact.append(dbt_dedup._exact_form(rule.engine, columns[0], value) if columns else value) %}
     {% endfor %}
 

@@ -2,8 +2,13 @@
 
 {# Stops with all the `faults`, and a config in which those with a plain remedy are mended. #}
 {% macro _refuse_settings(rule, faults) %}
-    {# Only the engine can check a whole condition, and its error would hide the other faults. So a simple one is checked here. #}
-    {% set compared = modules.re.search("(?i)^(\\w+)\\s*(?:(?:=|<>|!=)\\s*'|\\bis (?:not )?null$)", rule.deleted_when or '') %}
+    {#
+        Only the engine can check a whole condition, and its error would hide the other faults.
+        So a simple one is checked here.
+    #}
+    {% set compared = modules.re.search(
+        "(?i)^(\\w+)\\s*(?:(?:=|<>|!=)\\s*'|\\bis (?:not )?null$)", rule.deleted_when or ''
+    ) %}
     {% set faults = faults + [] %}
     {% do dbt_dedup._require_column(rule, 'deleted_when', compared.group(1), faults) if compared %}
 
@@ -17,12 +22,15 @@
 
     {% set loader = dbt_dedup._recognised_loader(rule.columns) %}
     {% if loader and faults | selectattr('setting', 'in', ['id', 'ingested_at']) | list %}
-        {% do lines.append('RAW has the load columns of ' ~ loader.name ~ ': ' ~ loader.columns | join(', ') ~ '. ' ~ loader.advice) %}
+        {% do lines.append(
+            'RAW has the load columns of ' ~ loader.name ~ ': ' ~ loader.columns | join(', ') ~ '. ' ~ loader.advice
+        ) %}
     {% endif %}
     {% set is_a_model = 'settings' in rule.raw %}
     {% if is_a_model and 'order_by' not in rule.given %}
         {% do lines.append(
-            "There is no order_by, so the first row that was loaded will win. To keep the latest, add the load time with 'desc'."
+            "There is no order_by, so the first row that was loaded will win. To keep the latest,"
+            ~ " add the load time with 'desc'."
         ) %}
     {% endif %}
     {% do lines.append(dbt_dedup._mended_config(rule, faults, loader)) if is_a_model %}
@@ -46,7 +54,8 @@
             {% do settings.update({fault.setting: dbt_dedup._respelt(value, fault.wrong, fault.right)}) %}
         {% elif loader_knows %}
             {% do settings.update({fault.setting: loader.settings[fault.setting]}) %}
-            {% do settings.update(settle=loader.settle) if fault.setting == 'ingested_at' and 'settle' not in rule.given %}
+            {% do settings.update(settle=loader.settle)
+                if fault.setting == 'ingested_at' and 'settle' not in rule.given %}
         {% else %}
             {% do settings.update({fault.setting: fault.get('value') or fault.get('right') or blank}) %}
         {% endif %}
@@ -55,7 +64,8 @@
     {% set loader_has_no_id = loader and 'id' in settings and settings.id is none %}
     {% set needs_table = loader_has_no_id or faults | selectattr('materialized', 'defined') | list %}
     {% set lines = [
-        'This config can be pasted' ~ (', once you have filled in the blanks' if blank in tojson(settings) else '') ~ ':',
+        'This config can be pasted' ~ (', once you have filled in the blanks' if blank in tojson(settings) else '')
+        ~ ':',
         '',
         '{' ~ '{ config(',
         "    materialized='" ~ ('dedup_table' if needs_table else rule.materialized) ~ "',",
@@ -73,7 +83,9 @@
     {% set mended = [] %}
     {% for text in ([value] if value is string else value) %}
         {% set found = modules.re.search('(?i)(^|\\W)' ~ modules.re.escape(wrong) ~ '(s?(?:\\W|$))', text) %}
-        {% do mended.append(text.replace(found.group(0), found.group(1) ~ right ~ found.group(2), 1) if found else text) %}
+        {% do mended.append(
+            text.replace(found.group(0), found.group(1) ~ right ~ found.group(2), 1) if found else text
+        ) %}
     {% endfor %}
     {{ return(mended[0] if value is string else mended) }}
 {% endmacro %}
@@ -130,13 +142,15 @@
     {% set is_date = dbt_dedup._time_type(column.type) %}
     {% if is_date %}
         {{ return(
-            'In the model, select ' ~ dbt_dedup._as_bound(name) ~ alias ~ ". Also set settle to '25 hours': a day, since more rows"
+            'In the model, select ' ~ dbt_dedup._as_bound(name) ~ alias
+            ~ ". Also set settle to '25 hours': a day, since more rows"
             ~ " may come with the same date, and an hour for the loader's last commit."
         ) }}
     {% endif %}
     {{ return(
         'Cast it in the model. For seconds since 1970, select ' ~ engine.from_epoch | replace('?', name) ~ alias
-        ~ ', and divide milliseconds by 1000 first. For the text of a time, select cast(' ~ name ~ ' as ' ~ engine.zoned_type ~ ')'
+        ~ ', and divide milliseconds by 1000 first. For the text of a time, select cast(' ~ name ~ ' as '
+        ~ engine.zoned_type ~ ')'
         ~ alias ~ '.'
     ) }}
 {% endmacro %}

@@ -25,7 +25,8 @@
             'columns': ['_fivetran_synced'],
             'settings': {'id': none, 'ingested_at': '_fivetran_synced'},
             'settle': '2 hours',
-            'advice': 'Fivetran updates most tables in place. For those, use the macro dbt_dedup.deduplicate instead.' ~ no_id,
+            'advice': 'Fivetran updates most tables in place. For those, use the macro dbt_dedup.deduplicate instead.'
+                ~ no_id,
         },
         {
             'name': 'dlt',

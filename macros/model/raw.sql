@@ -64,26 +64,34 @@ from (
 {% endmacro %}
 
 
-{# Warnings of SQL whose answer for a covered row can change when other rows arrive. The setting `silence` turns them off. #}
+{#
+    Warnings of SQL whose answer for a covered row can change when other rows arrive.
+    The setting `silence` turns them off.
+#}
 {% macro _unsteady_sql_warnings(rule) %}
     {% set warnings = [] %}
-    {% set may_have_window = 'window' not in rule.silence and modules.re.search('(?i)qualify|distinct|over', rule.sql) %}
+    {% set may_have_window = 'window' not in rule.silence
+        and modules.re.search('(?i)qualify|distinct|over', rule.sql) %}
     {% set window = may_have_window
         and modules.re.search('(?i)\\b(qualify|distinct\\s+on|over)\\b(?:\\s*\\(|\\s+\\w)', dbt_dedup._bare_code(rule.sql)) %}
     {% if window %}
         {% set word = window.group(1) | lower %}
         {% do warnings.append(
-            'its SQL has ' ~ ('a window function' if word == 'over' else word) ~ ', so a new row can change or remove an old one.'
-            ~ ' Between runs, keys may then vanish or losers show. Take an old deduplication out, since the settings do that now,'
+            'its SQL has ' ~ ('a window function' if word == 'over' else word)
+            ~ ', so a new row can change or remove an old one.'
+            ~ ' Between runs, keys may then vanish or losers show. Take an old deduplication out,'
+            ~ ' since the settings do that now,'
             ~ ' and use a stored column, not row_number(), as the id.'
             ~ " If it only ever looks at the rows of one load, add 'silence': ['window'] to the settings."
         ) %}
     {% endif %}
 
-    {% set has_subquery = rule.deleted_when and modules.re.search('(?i)\\bselect\\b', dbt_dedup._bare_code(rule.deleted_when)) %}
+    {% set has_subquery = rule.deleted_when
+        and modules.re.search('(?i)\\bselect\\b', dbt_dedup._bare_code(rule.deleted_when)) %}
     {% if has_subquery and 'subquery' not in rule.silence %}
         {% do warnings.append(
-            'deleted_when has a subquery, whose answer can change while the row does not. A dedup_table then keeps deleted keys,'
+            'deleted_when has a subquery, whose answer can change while the row does not.'
+            ~ ' A dedup_table then keeps deleted keys,'
             ~ ' and a dedup_view is wrong between a load and the next run.'
             ~ " For full syncs that are appended, see the package's docs/recipes.md."
             ~ " If the subquery's answer never changes, add 'silence': ['subquery'] to the settings."

@@ -13,7 +13,9 @@
     {% set home = home or relation %}
     {% set own = {'model': relation} %}
     {% set next = {'model': dbt_dedup._beside(relation, '__dedup_next')} %}
-    {% set doubled = {'ledger': '_dedup_ledger', 'watermark': '_dedup_covered_to', 'hist': '_dup_hist', 'live': '_dup_live'} %}
+    {% set doubled = {
+        'ledger': '_dedup_ledger', 'watermark': '_dedup_covered_to', 'hist': '_dup_hist', 'live': '_dup_live'
+    } %}
     {% for role, suffix in doubled.items() %}
         {% do own.update({role: dbt_dedup._beside(home, suffix)}) %}
         {% do next.update({role: dbt_dedup._beside(home, suffix ~ '__next')}) %}
@@ -69,5 +71,7 @@
 {# The relation of a node in this target, never a deferred one. #}
 {% macro _own_relation(node) %}
     {% set quoting = node.quoting if node.quoting is defined else adapter.config.quoting %}
-    {{ return(api.Relation.create(database=node.database, schema=node.schema, identifier=node.alias, quote_policy=quoting)) }}
+    {{ return(
+        api.Relation.create(database=node.database, schema=node.schema, identifier=node.alias, quote_policy=quoting)
+    ) }}
 {% endmacro %}

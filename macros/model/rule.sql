@@ -39,7 +39,9 @@
         seam_in_key=rule.seam.name in rule.key | map(attribute='name') | list,
         partition_of=dbt_dedup._partition_of(rule, rule.seam),
         carried=carried,
-        ranked=dbt_dedup._each_once(carried + [rule.ingested_at] + rule.order_columns) if sorts_by_columns else rule.columns,
+        ranked=dbt_dedup._each_once(carried + [rule.ingested_at] + rule.order_columns)
+            if sorts_by_columns
+            else rule.columns,
         required=[rule.ingested_at] if store.copies_rows else rule.id + [rule.ingested_at],
         checked=rule.columns if store.copies_rows else carried + [rule.ingested_at]
     ) %}
@@ -95,7 +97,9 @@
 
 {# The same rule over other rows: the query `sql` takes the place of RAW. #}
 {% macro _reading(rule, sql) %}
-    {{ return(dict(rule, sql=sql, with_raw='with _dedup_raw as ' ~ dbt_dedup._traits().inlined_cte ~ '(\n' ~ sql ~ '\n)')) }}
+    {{ return(
+        dict(rule, sql=sql, with_raw='with _dedup_raw as ' ~ dbt_dedup._traits().inlined_cte ~ '(\n' ~ sql ~ '\n)')
+    ) }}
 {% endmacro %}
 
 
@@ -142,7 +146,8 @@
 {% macro _require_supported_engine(what) %}
     {% if not dbt_dedup._traits().time_types %}
         {% do dbt_dedup._fail(
-            what ~ ' has not been tested on ' ~ adapter.type() ~ '. Use dbt_dedup.deduplicate in a table or a view instead,'
+            what ~ ' has not been tested on ' ~ adapter.type()
+            ~ '. Use dbt_dedup.deduplicate in a table or a view instead,'
             ~ " or add the engine to your project, as the package's docs/engines.md shows."
         ) %}
     {% endif %}

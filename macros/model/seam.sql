@@ -16,7 +16,9 @@
 
 {# The start of a row's partition, where its seam is in `column`. #}
 {% macro _partition_of(rule, column) %}
-    {{ return(dbt_dedup._partition_start(rule.partition, dbt_dedup._local_time(rule.timezone, column, column.quoted))) }}
+    {{ return(
+        dbt_dedup._partition_start(rule.partition, dbt_dedup._local_time(rule.timezone, column, column.quoted))
+    ) }}
 {% endmacro %}
 
 
@@ -39,7 +41,9 @@
 
     {% set conditions = [column.quoted ~ ' ' ~ operator ~ ' ' ~ bare] %}
     {% if can_differ %}
-        {% do conditions.append(dbt_dedup._local_time(rule.timezone, column, column.quoted) ~ ' ' ~ operator ~ ' ' ~ bound) %}
+        {% do conditions.append(
+            dbt_dedup._local_time(rule.timezone, column, column.quoted) ~ ' ' ~ operator ~ ' ' ~ bound
+        ) %}
     {% endif %}
     {{ return(conditions | join(' and ')) }}
 {% endmacro %}
@@ -59,7 +63,9 @@
     {% set spans = [] %}
     {% for span in ranges %}
         {% set below_high = dbt_dedup._seam_is(rule, column, '<', span.high) %}
-        {% do spans.append(dbt_dedup._seam_is(rule, column, '>=', span.low) ~ ' and ' ~ below_high if span.low else below_high) %}
+        {% do spans.append(
+            dbt_dedup._seam_is(rule, column, '>=', span.low) ~ ' and ' ~ below_high if span.low else below_high
+        ) %}
     {% endfor %}
     {{ return('(' ~ spans | join('\n        or ') ~ ')' if spans else '1 = 0') }}
 {% endmacro %}

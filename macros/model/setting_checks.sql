@@ -24,7 +24,9 @@
         {{ return(dbt_dedup._order_terms(value, context, faults)) }}
 
     {% elif entry.kind == 'columns' and not value and not entry.get('may_be_none') %}
-        {{ return(dbt_dedup._fail(context ~ ' is required. Name the columns that make two rows the same record.', faults)) }}
+        {{ return(
+            dbt_dedup._fail(context ~ ' is required. Name the columns that make two rows the same record.', faults)
+        ) }}
 
     {% elif entry.kind == 'columns' %}
         {{ return(dbt_dedup._split_terms(value, context, faults)) }}
@@ -35,7 +37,9 @@
     {% elif entry.kind == 'condition' %}
         {% set conditions = dbt_dedup._split_terms(value, context, faults) %}
         {% if conditions | length > 1 %}
-            {% do dbt_dedup._fail(context ~ " must be one condition. Join its parts with 'and' or 'or': " ~ value, faults) %}
+            {% do dbt_dedup._fail(
+                context ~ " must be one condition. Join its parts with 'and' or 'or': " ~ value, faults
+            ) %}
         {% endif %}
         {{ return(conditions[0] if conditions else none) }}
     {% endif %}

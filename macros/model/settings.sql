@@ -30,7 +30,9 @@
         'straddle': {
             'default': 'exact', 'kind': 'choice', 'choices': ['exact', 'history_yields_to_live'], 'change': 'rebuild',
         },
-        'on_backfill': {'default': 'repair', 'kind': 'choice', 'choices': ['repair', 'hold', 'error'], 'change': 'nothing'},
+        'on_backfill': {
+            'default': 'repair', 'kind': 'choice', 'choices': ['repair', 'hold', 'error'], 'change': 'nothing'
+        },
         'settle': {'default': '0 seconds', 'kind': 'duration', 'change': 'nothing'},
         'loaded_to': {'default': none, 'kind': 'text', 'may_be_none': true, 'change': 'nothing'},
         'retention': {'default': none, 'kind': 'duration', 'may_be_none': true, 'change': 'nothing', 'is_common': true},
@@ -122,7 +124,10 @@
 {% endmacro %}
 
 
-{# Returns the setting that was meant, if that is plain. `partition` is no guess for `partition_by`, which means the key. #}
+{#
+    Returns the setting that was meant, if that is plain.
+    `partition` is no guess for `partition_by`, which means the key.
+#}
 {% macro _note_unknown_setting(name, setting, origin, faults) %}
     {% set known = dbt_dedup._declared_settings().keys() | list %}
     {% set names_the_key = setting in ['partition_by', 'unique_key', 'primary_key'] %}
@@ -141,7 +146,10 @@
 {% endmacro %}
 
 
-{# The settings that two runs were given otherwise, among those whose change causes one of `changes`. Each run is a `raw`. #}
+{#
+    The settings that two runs were given otherwise, among those whose change causes one of `changes`.
+    Each run is a `raw`.
+#}
 {% macro _differing_settings(one, other, changes) %}
     {% set first = dict(one.defaults, **one.settings) %}
     {% set second = dict(other.defaults, **other.settings) %}

@@ -80,7 +80,9 @@ select {{ dbt_dedup._output_columns(rule) }} from _dedup_raw
     {% endif %}
     {% set names = dbt_dedup._on_model(rule, rule.key) | map(attribute='name') | list %}
     {% set type = rule.engine.count_type %}
-    {% set constant = {'name': none, 'quoted': 'cast(1 as ' ~ type ~ ')', 'type': type, 'collation': none, 'expression': none} %}
+    {% set constant = {
+        'name': none, 'quoted': 'cast(1 as ' ~ type ~ ')', 'type': type, 'collation': none, 'expression': none
+    } %}
     {{ return({
         'shown_key': rule.key | selectattr('name', 'in', names) | list or [constant],
         'hides_key': names | length < rule.key | length,

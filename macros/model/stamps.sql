@@ -7,7 +7,9 @@
 
 
 {% macro _stamp(rule, text) %}
-    {% set wall_time = adapter.dispatch('time_from_text', 'dbt_dedup')(dbt_dedup._text(text), rule.ingested_at.wall_type) %}
+    {% set wall_time = adapter.dispatch('time_from_text', 'dbt_dedup')(
+        dbt_dedup._text(text), rule.ingested_at.wall_type
+    ) %}
     {{ return(dbt_dedup._instant(wall_time, 'UTC') if rule.ingested_at.kind == 'zoned' else wall_time) }}
 {% endmacro %}
 
@@ -24,7 +26,10 @@
 {% endmacro %}
 
 
-{# `expression`, a time of that `kind`, in a form that compares with the time `column`. Times without a zone are in `zone`. #}
+{#
+    `expression`, a time of that `kind`, in a form that compares with the time `column`.
+    Times without a zone are in `zone`.
+#}
 {% macro _comparable_time(zone, column, expression, kind) %}
     {% if kind == 'date' %}
         {% set expression = dbt_dedup._as_bound(expression) %}
@@ -47,7 +52,9 @@
     {% endif %}
     {% set has_zone = adapter.dispatch('has_zone', 'dbt_dedup')(value) %}
     {% set zoned = dbt_dedup._comparable_time(zone, column, 'cast(' ~ value ~ ' as ' ~ zoned_type ~ ')', 'zoned') %}
-    {% set zoneless = dbt_dedup._comparable_time(zone, column, 'cast(' ~ value ~ ' as ' ~ column.wall_type ~ ')', 'zoneless') %}
+    {% set zoneless = dbt_dedup._comparable_time(
+        zone, column, 'cast(' ~ value ~ ' as ' ~ column.wall_type ~ ')', 'zoneless'
+    ) %}
     {{ return('case when ' ~ has_zone ~ ' then ' ~ zoned ~ ' else ' ~ zoneless ~ ' end') }}
 {% endmacro %}
 

@@ -15,11 +15,16 @@
     {% for entry in listed %}
         {% set context = 'dedup_advice: candidate ' ~ loop.index ~ ' of the var dedup_candidates' %}
         {% for setting in entry if setting not in ['relation', 'name'] + measured %}
-            {% do dbt_dedup._fail(context ~ " has no setting '" ~ setting ~ "'. " ~ dbt_dedup._did_you_mean(setting, ['relation', 'name'] + measured)) %}
+            {% do dbt_dedup._fail(
+                context ~ " has no setting '" ~ setting ~ "'. "
+                ~ dbt_dedup._did_you_mean(setting, ['relation', 'name'] + measured)
+            ) %}
         {% endfor %}
         {% set written = entry.get('relation') %}
         {% if written is not string or not written | trim %}
-            {% do dbt_dedup._fail(context ~ " needs a 'relation', such as source('shop', 'orders_raw') or ref('orders').") %}
+            {% do dbt_dedup._fail(
+                context ~ " needs a 'relation', such as source('shop', 'orders_raw') or ref('orders')."
+            ) %}
         {% endif %}
 
         {% set settings = {} %}
@@ -30,7 +35,8 @@
         {% endfor %}
         {% set call = dbt_dedup._full_match('[{\\s]*((?:ref|source)\\s*\\(.*\\))[}\\s]*', written) %}
         {% do candidates.append({
-            'name': entry.get('name') or (modules.re.findall('[\'"]([^\'"]+)[\'"]', written) | join('.') if call else written),
+            'name': entry.get('name')
+                or (modules.re.findall('[\'"]([^\'"]+)[\'"]', written) | join('.') if call else written),
             'relation': render('{{ ' ~ call.group(1) ~ ' }}') if call else written,
             'settings': dbt_dedup._settings(context, {'dedup': settings}, {}),
         }) %}
@@ -42,11 +48,16 @@
 {% endmacro %}
 
 
-{# A row of dedup_advice_inputs. A command that only compiles may precede the candidate's build, so it looks nothing up. #}
+{#
+    A row of dedup_advice_inputs.
+    A command that only compiles may precede the candidate's build, so it looks nothing up.
+#}
 {% macro _advice_input(number, candidate) -%}
     {%- set measures = none -%}
     {%- if execute and not dbt_dedup._is_only_compiling() -%}
-        {%- set raw = dict(dbt_dedup._describe_raw(this, 'select * from ' ~ candidate.relation, candidate.settings.key), trial=false) -%}
+        {%- set raw = dict(
+            dbt_dedup._describe_raw(this, 'select * from ' ~ candidate.relation, candidate.settings.key), trial=false
+        ) -%}
         {%- set store = dbt_dedup._store_for('dedup_table', candidate.settings, false) -%}
         {%- set rule = dbt_dedup._bind_rule('dedup_advice: ' ~ candidate.name, store, candidate.settings, raw) -%}
         {%- set measures = dbt_dedup._measures_sql(rule) -%}

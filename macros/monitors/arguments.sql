@@ -8,9 +8,14 @@
 {% macro _check_arguments(context, given, unknown={}) %}
     {% for name in unknown %}
         {% if name == 'column_name' %}
-            {% do dbt_dedup._fail(context ~ " is attached to a column. Attach it to the model: it reads the model's meta.dedup.") %}
+            {% do dbt_dedup._fail(
+                context ~ " is attached to a column. Attach it to the model: it reads the model's meta.dedup."
+            ) %}
         {% endif %}
-        {% do dbt_dedup._fail(context ~ " has no argument '" ~ name ~ "'. " ~ (dbt_dedup._did_you_mean(name, given | list) if given else 'It takes none.')) %}
+        {% do dbt_dedup._fail(
+            context ~ " has no argument '" ~ name ~ "'. "
+            ~ (dbt_dedup._did_you_mean(name, given | list) if given else 'It takes none.')
+        ) %}
     {% endfor %}
 
     {% set arguments = {} %}
@@ -32,9 +37,13 @@
 
 {# A share of 1 could never be exceeded, and is more likely meant as 1%. #}
 {% macro _share(value, context) %}
-    {% set share = value | float if dbt_dedup._full_match('\\s*(\\d+\\.?\\d*|\\.\\d+)([eE][-+]?\\d+)?\\s*', value | string) else -1 %}
+    {% set share = value | float
+        if dbt_dedup._full_match('\\s*(\\d+\\.?\\d*|\\.\\d+)([eE][-+]?\\d+)?\\s*', value | string)
+        else -1 %}
     {% if share < 0 or share >= 1 %}
-        {% do dbt_dedup._fail(context ~ " must be a number from 0 to below 1, such as 0.02 for 2%, but is '" ~ value ~ "'.") %}
+        {% do dbt_dedup._fail(
+            context ~ " must be a number from 0 to below 1, such as 0.02 for 2%, but is '" ~ value ~ "'."
+        ) %}
     {% endif %}
     {{ return(share) }}
 {% endmacro %}

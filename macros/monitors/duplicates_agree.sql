@@ -7,7 +7,9 @@
         {%- set column = dbt_dedup._find_column(rule.columns, name) -%}
         {%- if not column -%}
             {%- set hint = dbt_dedup._did_you_mean(name, rule.shown | map(attribute='name') | list) -%}
-            {{ return(dbt_dedup._finding(built, "the test names the column '" ~ name ~ "', which RAW does not have. " ~ hint)) }}
+            {{ return(
+                dbt_dedup._finding(built, "the test names the column '" ~ name ~ "', which RAW does not have. " ~ hint)
+            ) }}
         {%- endif -%}
         {%- do (ignored if name in ignore else compared).append(column) -%}
     {%- endfor -%}

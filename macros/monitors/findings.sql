@@ -1,6 +1,9 @@
 {# A monitor is a query whose rows say what is wrong and where. Each has the columns `model` and `problem`. #}
 
-{# The SQL of the check `name` on a built model. `arguments` come from `_check_arguments`. A fault in what it reads is its only finding. #}
+{#
+    The SQL of the check `name` on a built model. `arguments` come from `_check_arguments`.
+    A fault in what it reads is its only finding.
+#}
 {% macro _monitor_query(name, built, arguments) %}
     {% set everything = ['watermark', 'store', 'model'] %}
     {% set monitor, reads = {

@@ -9,13 +9,17 @@
     {% endif %}
     {% for name, value in given.items() %}
         {% if name not in settings %}
-            {% do dbt_dedup._fail("the var dedup_health has no setting '" ~ name ~ "'. " ~ dbt_dedup._did_you_mean(name, settings | list)) %}
+            {% do dbt_dedup._fail(
+                "the var dedup_health has no setting '" ~ name ~ "'. " ~ dbt_dedup._did_you_mean(name, settings | list)
+            ) %}
         {% endif %}
         {% set context = dbt_dedup._setting_context('dedup_health', name) %}
         {% if name == 'max_lag' %}
             {% do dbt_dedup._duration(value, context) %}
         {% endif %}
-        {% do settings.update({name: value if name == 'max_lag' else dbt_dedup._split_terms(value, context) | unique | list}) %}
+        {% do settings.update(
+            {name: value if name == 'max_lag' else dbt_dedup._split_terms(value, context) | unique | list}
+        ) %}
     {% endfor %}
     {% set thorough = ['one_survivor_per_key', 'reconciles', 'duplicates_agree', 'no_arbitrary_winner'] %}
     {% for check in settings.checks %}
@@ -35,7 +39,9 @@
         {% for check in settings.checks %}
             {% set attached = tests.get(node.unique_id ~ ' ' ~ check, []) %}
             {% set arguments = dbt_dedup._health_arguments(built.name ~ ': ' ~ check, check, attached, settings) %}
-            {% do queries.append(dbt_dedup._health_row(built, check, dbt_dedup._monitor_query(check, built, arguments))) %}
+            {% do queries.append(
+                dbt_dedup._health_row(built, check, dbt_dedup._monitor_query(check, built, arguments))
+            ) %}
         {% endfor %}
     {% endfor %}
     {% do dbt_dedup._note_unordered_models() %}
@@ -63,7 +69,12 @@
     {% set rows = [] %}
     {% for query in queries %}
         {% set row = dbt_dedup._query(query)[0] %}
-        {% set values = [dbt_dedup._text(row.model), dbt_dedup._text(row.check_name), row.failures | int, dbt_dedup._text(row.problem)] %}
+        {% set values = [
+            dbt_dedup._text(row.model),
+            dbt_dedup._text(row.check_name),
+            row.failures | int,
+            dbt_dedup._text(row.problem)
+        ] %}
         {% do rows.append('(' ~ values | join(', ') ~ ')') %}
     {% endfor %}
     {{ return(['select * from (values\n    ' ~ rows | join(',\n    ') ~ '\n) as answers'] if rows else []) }}
@@ -93,7 +104,9 @@
     {% for test in (attached | sort(attribute='config.severity'))[:1] %}
         {% for name, value in test.test_metadata.kwargs.items() if name in given %}
             {% set is_call = value is string and modules.re.match('\\s*(env_var|var)\\s*\\(.+\\)\\s*$', value) %}
-            {% do given.update({name: render('{{ ' ~ value ~ ' }}' if is_call else value) if value is string else value}) %}
+            {% do given.update(
+                {name: render('{{ ' ~ value ~ ' }}' if is_call else value) if value is string else value}
+            ) %}
         {% endfor %}
     {% endfor %}
     {{ return(dbt_dedup._check_arguments(context, given)) }}
@@ -121,7 +134,8 @@ from (
     {% endfor %}
     {% if unordered and flags.WHICH in ['run', 'build'] %}
         {% do dbt_dedup._progress(model.name,
-            'this command also builds ' ~ unordered | join(', ') ~ ', perhaps after the report. Build dedup_health in a step of its own,'
+            'this command also builds ' ~ unordered | join(', ')
+            ~ ', perhaps after the report. Build dedup_health in a step of its own,'
             ~ " or list them under 'after' in the var dedup_health."
         ) %}
     {% endif %}

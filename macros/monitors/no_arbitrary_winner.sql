@@ -6,7 +6,9 @@
     {%- set rule = built.store.all_rows(built.rule, built.helpers) -%}
     {%- set key = rule.key | map(attribute='quoted') | list -%}
     {%- set is_tombstone = 'case when ' ~ rule.is_present ~ ' then 0 else 1 end' -%}
-    {%- set tombstone = {'name': 'deleted_when', 'quoted': is_tombstone, 'type': rule.engine.count_type, 'collation': none} -%}
+    {%- set tombstone = {
+        'name': 'deleted_when', 'quoted': is_tombstone, 'type': rule.engine.count_type, 'collation': none
+    } -%}
     {%- set compared = dbt_dedup._payload(rule) + ([tombstone] if rule.deleted_when else []) -%}
     {%- set place = 'rank() over (' ~ dbt_dedup._winner_window(key, rule.preference) ~ ') as _dedup_ties' -%}
 {{ rule.with_raw }},

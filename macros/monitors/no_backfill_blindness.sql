@@ -36,7 +36,9 @@ where entry = 'model' and stored_rows <> {{ dbt_dedup._rows_in(table) }}
 {# RAW's `settled_rows` up to the ledger's watermark, and the `purged_rows`, as `_only_purged` takes them. #}
 {% macro _count_settled(built) %}
     {% set rule = built.rule %}
-    {% set cutoff = dbt_dedup._query('select ' ~ dbt_dedup._cutoff_sql(rule) ~ ' as cutoff')[0].cutoff if rule.retention else none %}
+    {% set cutoff = dbt_dedup._query('select ' ~ dbt_dedup._cutoff_sql(rule) ~ ' as cutoff')[0].cutoff
+        if rule.retention
+        else none %}
     {% set query -%}
 {{ rule.with_raw }}
 select settled_rows, {{ dbt_dedup._purged_rows_sql(rule, built.ledger.loads, cutoff) }} as purged_rows

@@ -1,14 +1,19 @@
 {#
-    Lists what deleted or renamed models have left in the project's schemas and in `schemas`, and with `drop` removes it.
+    Lists what deleted or renamed models have left in the project's schemas and in `schemas`, and with `drop` removes
+    it.
     `models` narrows that to some of them, by the names that it lists.
 #}
 {% macro dedup_cleanup(drop=false, models=none, schemas=none) %}
-    {% do dbt_dedup._check_call('dedup_cleanup', {'drop': drop, 'models': models, 'schemas': schemas}, [], varargs, kwargs) %}
+    {% do dbt_dedup._check_call(
+        'dedup_cleanup', {'drop': drop, 'models': models, 'schemas': schemas}, [], varargs, kwargs
+    ) %}
     {% do dbt_dedup._require_switch(drop, "dedup_cleanup: the argument 'drop'") %}
     {% do dbt_dedup._require_supported_engine('dedup_cleanup') %}
     {% set named = [] if models is none else dbt_dedup._split_terms(models, "dedup_cleanup: the argument 'models'") %}
     {% set wanted = named | map('lower') | list %}
-    {% set others = [] if schemas is none else dbt_dedup._split_terms(schemas, "dedup_cleanup: the argument 'schemas'") %}
+    {% set others = []
+        if schemas is none
+        else dbt_dedup._split_terms(schemas, "dedup_cleanup: the argument 'schemas'") %}
 
     {% set places = dbt_dedup._searched_schemas(others) %}
     {% set orphans = [] %}
@@ -77,7 +82,9 @@
     {% set orphans = {} %}
     {% for name, kind in listing.items() if kind == 'table' and modules.re.search('(?i)_dedup_ledger(__next)?$', name) %}
         {% set owner = dbt_dedup._owner_of(place, name, listing) %}
-        {% set objects = dbt_dedup._left_by(owner, listing) if owner and owner.model.schema | lower in searched else none %}
+        {% set objects = dbt_dedup._left_by(owner, listing)
+            if owner and owner.model.schema | lower in searched
+            else none %}
         {% if objects is not none %}
             {% set label = (owner.model.schema ~ '.' ~ owner.model.identifier) | lower %}
             {% do orphans.update({label: {'label': label, 'objects': objects}}) %}
@@ -102,8 +109,12 @@
     {% set found = dbt_dedup._look_up([owner.model]) %}
     {% set reads_helpers = '_dedup_losers' in found.texts.get(owner.model.identifier, '') | lower %}
     {% if nodes %}
-        {% set configured = dbt_dedup._configured_home(nodes[0]) if nodes[0].resource_type == 'model' else owner.model %}
-        {% set hooks_look_there = owner.home.schema | lower in [owner.model.schema | lower, configured.schema | lower] %}
+        {% set configured = dbt_dedup._configured_home(nodes[0])
+            if nodes[0].resource_type == 'model'
+            else owner.model %}
+        {% set hooks_look_there = owner.home.schema | lower in [
+            owner.model.schema | lower, configured.schema | lower
+        ] %}
         {% if reads_helpers or hooks_look_there and dbt_dedup._hooks_are_on() %}
             {{ return(none) }}
         {% endif %}

@@ -11,10 +11,13 @@
     {% set rule = built.store.all_rows(built.rule, built.helpers) %}
     {% set watermark = dbt_dedup._published_stamp(built) %}
     {% set values = dbt_dedup._key_argument(rule, key, 'dedup_explain') %}
-    {% set rows = dbt_dedup._query(dbt_dedup._explain_sql(rule, dbt_dedup._has_values(rule, rule.key, values), watermark)) %}
+    {% set rows = dbt_dedup._query(
+        dbt_dedup._explain_sql(rule, dbt_dedup._has_values(rule, rule.key, values), watermark)
+    ) %}
     {% set total = rows[0].total_rows if rows else 0 %}
     {% set lines = [
-        built.name ~ (': RAW and the kept rows have ' if built.store.outlives_raw else ': RAW has ') ~ dbt_dedup._rows_text(total)
+        built.name ~ (': RAW and the kept rows have ' if built.store.outlives_raw else ': RAW has ')
+        ~ dbt_dedup._rows_text(total)
         ~ ' of this key. The watermark is ' ~ dbt_dedup._show_stamp(rule, watermark) ~ '.'
     ] %}
     {% for row in rows %}

@@ -13,7 +13,10 @@
     {% do dbt_dedup._progress(rule.name, 'forgetting the key ' ~ dbt_dedup._key_text(values)) %}
     {% do dbt_dedup._erase_key(run, holders, values) %}
 
-    {# A run now counts RAW afresh, and drops what an unfinished one has left. A table that hides its key is made again. #}
+    {#
+        A run now counts RAW afresh, and drops what an unfinished one has left.
+        A table that hides its key is made again.
+    #}
     {% set repair = dbt_dedup._repair_of() if rule.hides_key and run.store.copies_rows else none %}
     {% set run = dbt_dedup._start_update(dbt_dedup._look_around(run), repair) %}
     {% set conclusion = dbt_dedup._run(run) %}
@@ -49,12 +52,15 @@
         {% for column in rule.key %}
             {% set found = dbt_dedup._as_found_in(rule, present, column) %}
             {# In another type, the text `010` could match the number 10, which is another key. #}
-            {% set needs_text = found and found.type != column.type and column.type.lower().startswith(rule.engine.text_type) %}
+            {% set needs_text = found
+                and found.type != column.type
+                and column.type.lower().startswith(rule.engine.text_type) %}
             {% do columns.append(dict(column, quoted=dbt_dedup._value_text(found)) if needs_text else found) %}
         {% endfor %}
         {% if none in columns %}
             {% do warnings.append(
-                table.identifier ~ ' lacks a column of the key, so it may still hold the key. Delete its rows there yourself.'
+                table.identifier
+                ~ ' lacks a column of the key, so it may still hold the key. Delete its rows there yourself.'
             ) %}
         {% else %}
             {% do tables.append({'table': table, 'columns': columns}) %}
@@ -77,12 +83,15 @@
         {% if value.is_doubtful and dbt_dedup._may_be_misread(rule, [raw] + tables, loop.index0, value.text) %}
             {% do dbt_dedup._stop(run,
                 "nothing was forgotten, because YAML has read the value of '" ~ value.name ~ "' as " ~ value.text
-                ~ ', and it may have been spelled otherwise: 0010 is read as 8, and no as false. Put the value in quotes.'
+                ~ ', and it may have been spelled otherwise: 0010 is read as 8, and no as false.'
+                ~ ' Put the value in quotes.'
             ) %}
         {% endif %}
     {% endfor %}
 
-    {% set in_raw = dbt_dedup._count_rows('select 1 as found from ' ~ raw.table ~ ' where ' ~ dbt_dedup._has_values(rule, rule.key, values)) %}
+    {% set in_raw = dbt_dedup._count_rows(
+        'select 1 as found from ' ~ raw.table ~ ' where ' ~ dbt_dedup._has_values(rule, rule.key, values)
+    ) %}
     {% if in_raw %}
         {% do dbt_dedup._stop(run,
             'RAW still holds ' ~ dbt_dedup._rows_text(in_raw) ~ ' of this key, which the next run would bring back,'
@@ -164,12 +173,15 @@ limit 1
         {# Without its count, the second table is derived again. #}
         {% do opening.update(row_count='null') %}
     {% endif %}
-    {% set writes = [{'kind': 'verbatim', 'sql': holders.unlocking}, dbt_dedup._record(run, run.work.ledger, opening)] + deletes %}
+    {% set writes = [{'kind': 'verbatim', 'sql': holders.unlocking}, dbt_dedup._record(run, run.work.ledger, opening)]
+        + deletes %}
     {# What an unfinished run was writing is still in doubt afterwards. #}
     {% do writes.append(dbt_dedup._record(run, run.work.ledger, closing)) if run.ledger.state != 'writing' %}
     {% do dbt_dedup._write(run, [dbt_dedup._claim(run, run.ledger)]) %}
     {% do dbt_dedup._write(run, writes) %}
 
-    {% set nothing = 'no helper held this key' if run.rule.hides_key else 'neither the model nor a helper held this key' %}
+    {% set nothing = 'no helper held this key'
+        if run.rule.hides_key
+        else 'neither the model nor a helper held this key' %}
     {% do dbt_dedup._progress(run.rule.name, 'removed ' ~ removed | join(', ') if removed else nothing) %}
 {% endmacro %}

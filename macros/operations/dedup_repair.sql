@@ -8,10 +8,14 @@
         {% do dbt_dedup._fail("dedup_repair: 'start' (" ~ start ~ ") is after 'end' (" ~ end ~ ').') %}
     {% endif %}
 
-    {% set run = dbt_dedup._open_operation(dbt_dedup._built_model(node, dbt_dedup._own_relation(node)), 'dedup_repair') %}
+    {% set run = dbt_dedup._open_operation(
+        dbt_dedup._built_model(node, dbt_dedup._own_relation(node)), 'dedup_repair'
+    ) %}
     {% set bounds = [] %}
     {% if start %}
-        {% do bounds.append('partition_start >= ' ~ dbt_dedup._partition_start(run.rule.partition, dbt_dedup._bound(start))) %}
+        {% do bounds.append(
+            'partition_start >= ' ~ dbt_dedup._partition_start(run.rule.partition, dbt_dedup._bound(start))
+        ) %}
     {% endif %}
     {% if end %}
         {% do bounds.append('partition_start <= ' ~ dbt_dedup._bound(end)) %}

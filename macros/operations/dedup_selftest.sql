@@ -19,7 +19,8 @@
 
     {% do dbt_dedup._claim_scratch(marker) %}
     {% do log(
-        'dbt_dedup: testing in the schema ' ~ marker.schema ~ '. If dbt stops with a database error, run this again, or remove what is left with'
+        'dbt_dedup: testing in the schema ' ~ marker.schema
+        ~ '. If dbt stops with a database error, run this again, or remove what is left with'
         ~ " --args '{only_clean_up: true" ~ ('' if schema is none else ', schema: ' ~ schema) ~ "}'.", info=true
     ) %}
     {% set background = adapter.dispatch('selftest_config', 'dbt_dedup')() if target_lag else none %}
@@ -32,11 +33,16 @@
     {% set failed = checks | selectattr('fault') | list %}
     {% if failed %}
         {% do dbt_dedup._fail(
-            'dedup_selftest: ' ~ failed | length ~ ' of ' ~ checks | length ~ ' checks failed, so do not rely on the package here. The first: '
+            'dedup_selftest: ' ~ failed | length ~ ' of ' ~ checks | length
+            ~ ' checks failed, so do not rely on the package here. The first: '
             ~ failed[0].name ~ ': ' ~ failed[0].fault
         ) %}
     {% endif %}
-    {% do log('dbt_dedup: all ' ~ checks | length ~ ' checks passed on ' ~ adapter.type() ~ ', and what they made is removed.', info=true) %}
+    {% do log(
+        'dbt_dedup: all ' ~ checks | length ~ ' checks passed on ' ~ adapter.type()
+        ~ ', and what they made is removed.',
+        info=true
+    ) %}
 {% endmacro %}
 
 
@@ -52,23 +58,31 @@
         (1, 'a', 1, 1), (2, 'a', 1, 2), (3, 'b', 2, 2), (4, 'b', 9, 9),
         (5, none, 9, 9), (6, none, 9, 10), (7, 'c', 3, 3), (8, 'd', 10, 10),
     ] %}
-    {% do dbt_dedup._write(none, [{'kind': 'create', 'target': raw, 'rows': dbt_dedup._selftest_rows_sql(first_load)}]) %}
+    {% do dbt_dedup._write(
+        none, [{'kind': 'create', 'target': raw, 'rows': dbt_dedup._selftest_rows_sql(first_load)}]
+    ) %}
     {% set run = dbt_dedup._selftest_run(relation, raw, options, false) %}
     {% set checks = [dbt_dedup._selftest_winners(run, 'the first run shows the winners', [2, 4, 6, 7, 8])] %}
 
     {% set waiting = dict(run, warnings=[]) %}
     {% do dbt_dedup._selftest_load(raw, [(9, 'd', 10, 11), (10, 'e', 11, 11)]) %}
-    {% do checks.append(dbt_dedup._selftest_winners(waiting, 'new rows are withheld until they are ranked', [2, 4, 6, 7, 8])) %}
+    {% do checks.append(
+        dbt_dedup._selftest_winners(waiting, 'new rows are withheld until they are ranked', [2, 4, 6, 7, 8])
+    ) %}
     {% for check in adapter.dispatch('selftest_checks', 'dbt_dedup')(dbt_dedup._model_for_engine(run), raw) %}
         {% do checks.append(dbt_dedup._selftest_verdict(run, check.name, check.fault)) %}
     {% endfor %}
     {% if name == 'dynamic' %}
-        {% do checks.append(dbt_dedup._selftest_winners(waiting, 'new winners show between runs', [2, 4, 6, 7, 9, 10])) %}
+        {% do checks.append(
+            dbt_dedup._selftest_winners(waiting, 'new winners show between runs', [2, 4, 6, 7, 9, 10])
+        ) %}
     {% endif %}
 
     {% do dbt_dedup._selftest_load(raw, [(11, 'c', 3, 12), (12, 'f', 4, 12)]) %}
     {% for full_refresh in ([false, true] if name == 'dynamic' else [false]) %}
-        {% set claim = 'a rebuild shows the same winners' if full_refresh else 'the next run takes in new rows and a backfill' %}
+        {% set claim = 'a rebuild shows the same winners'
+            if full_refresh
+            else 'the next run takes in new rows and a backfill' %}
         {% set later_run = dbt_dedup._selftest_run(relation, raw, options, full_refresh) %}
         {% do checks.append(dbt_dedup._selftest_winners(later_run, claim, [2, 4, 6, 9, 10, 11, 12])) %}
     {% endfor %}
@@ -78,7 +92,9 @@
 
 {% macro _selftest_load(raw, rows) %}
     {% set columns = [{'quoted': '_id'}, {'quoted': 'code'}, {'quoted': 'happened_at'}, {'quoted': '_ingested_at'}] %}
-    {% do dbt_dedup._write(none, [{'kind': 'insert', 'target': raw, 'rows': dbt_dedup._selftest_rows_sql(rows), 'columns': columns}]) %}
+    {% do dbt_dedup._write(
+        none, [{'kind': 'insert', 'target': raw, 'rows': dbt_dedup._selftest_rows_sql(rows), 'columns': columns}]
+    ) %}
 {% endmacro %}
 
 
@@ -107,7 +123,9 @@
         'settings': written, 'defaults': {}, 'trial': false,
     }) %}
     {% set given = {'config': options, 'reads': described.reads, 'on_stop': dbt_dedup._abandon_selftest} %}
-    {% set run = dbt_dedup._start(dbt_dedup._open_run(rule, store, dbt_dedup._relations(relation), given), full_refresh) %}
+    {% set run = dbt_dedup._start(
+        dbt_dedup._open_run(rule, store, dbt_dedup._relations(relation), given), full_refresh
+    ) %}
     {{ return(dict(run, warnings=dbt_dedup._run(run).warnings)) }}
 {% endmacro %}
 
@@ -121,13 +139,16 @@
 {% macro _selftest_winners(run, claim, expected) %}
     {% set rows = dbt_dedup._query('select _id as shown from ' ~ run.relations.model ~ ' order by 1') %}
     {% set shown = rows | map(attribute='shown') | map('int') | list %}
-    {% set fault = 'readers get the rows ' ~ tojson(shown) ~ ' instead of ' ~ tojson(expected) ~ '.' if shown != expected else none %}
+    {% set fault = 'readers get the rows ' ~ tojson(shown) ~ ' instead of ' ~ tojson(expected) ~ '.'
+        if shown != expected
+        else none %}
     {{ return(dbt_dedup._selftest_verdict(run, claim, fault or run.warnings | join(' '))) }}
 {% endmacro %}
 
 
 {% macro _selftest_verdict(run, claim, fault) %}
-    {% set name = run.store.materialized ~ (' with target_lag' if run.config.get('target_lag') else '') ~ ': ' ~ claim %}
+    {% set name = run.store.materialized ~ (' with target_lag' if run.config.get('target_lag') else '') ~ ': '
+        ~ claim %}
     {% do log('FAIL ' ~ name ~ ': ' ~ fault.split() | join(' ') if fault else 'PASS ' ~ name, info=true) %}
     {{ return({'name': name, 'fault': fault}) }}
 {% endmacro %}

@@ -24,7 +24,8 @@
     {% set share = found.losers | int / found.covered_rows | int if found.covered_rows else 0 %}
     {% set lag = [(found.lag_seconds or 0) | int, 0] | max %}
     {% set days = '' if lag < 86400 else lag // 86400 ~ (' day, ' if lag < 2 * 86400 else ' days, ') %}
-    {% set covered = dbt_dedup._figure(found.covered_rows) ~ ' covered rows (' ~ '%.2f' | format(share * 100.0) ~ '%)' %}
+    {% set covered = dbt_dedup._figure(found.covered_rows) ~ ' covered rows (' ~ '%.2f' | format(share * 100.0)
+        ~ '%)' %}
     {% set first_blind = ', from ' ~ found.first_blind ~ ' on' if found.blind_partitions else '' %}
     {% set lines = [
         ('watermark', dbt_dedup._show_stamp(rule, watermark)),

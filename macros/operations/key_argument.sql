@@ -13,7 +13,9 @@
     {% endfor %}
     {% set names = by_name.keys() | list %}
     {% if key is not mapping %}
-        {% do dbt_dedup._fail(context ~ ' must give a value for each key column, as in {' ~ names | join(': ..., ') ~ ': ...}.') %}
+        {% do dbt_dedup._fail(
+            context ~ ' must give a value for each key column, as in {' ~ names | join(': ..., ') ~ ': ...}.'
+        ) %}
     {% endif %}
 
     {% set values = {} %}
@@ -25,13 +27,15 @@
             ) %}
         {% elif value is iterable and value is not string %}
             {% do dbt_dedup._fail(
-                context ~ " must give one value for '" ~ written ~ "', but gives " ~ value ~ '. Put the value in quotes.'
+                context ~ " must give one value for '" ~ written ~ "', but gives " ~ value
+                ~ '. Put the value in quotes.'
             ) %}
         {% endif %}
         {% set found = dbt_dedup._key_value(rule, column, written | string, value) %}
         {% if found.text is not none and dbt_dedup._would_round(found.text, column.type) %}
             {% do dbt_dedup._fail(
-                context ~ ' gives ' ~ found.text ~ " for '" ~ written ~ "', which is " ~ column.type ~ ' and cannot hold that.'
+                context ~ ' gives ' ~ found.text ~ " for '" ~ written ~ "', which is " ~ column.type
+                ~ ' and cannot hold that.'
             ) %}
         {% endif %}
         {% do values.update({column.expression or column.name: found}) %}
@@ -51,7 +55,9 @@
 {% endmacro %}
 
 
-{# YAML reads an unquoted `0010` as 8, and `no` as false. So such a `value` goes by its spelling, where that is known. #}
+{#
+    YAML reads an unquoted `0010` as 8, and `no` as false. So such a `value` goes by its spelling, where that is known.
+#}
 {% macro _key_value(rule, column, written, value) %}
     {% if value is none or value is string %}
         {{ return({'text': value, 'is_doubtful': false}) }}
@@ -108,9 +114,13 @@
         {% if value.text is none %}
             {% do conditions.append(column.quoted ~ ' is null') %}
         {% elif time and time.kind != 'date' %}
-            {% do conditions.append(column.quoted ~ ' = ' ~ dbt_dedup._time_like(rule.timezone, dict(column, **time), text)) %}
+            {% do conditions.append(
+                column.quoted ~ ' = ' ~ dbt_dedup._time_like(rule.timezone, dict(column, **time), text)
+            ) %}
         {% else %}
-            {% do conditions.append(column.quoted ~ ' = ' ~ adapter.dispatch('value_from_text', 'dbt_dedup')(text, column.type)) %}
+            {% do conditions.append(
+                column.quoted ~ ' = ' ~ adapter.dispatch('value_from_text', 'dbt_dedup')(text, column.type)
+            ) %}
         {% endif %}
     {% endfor %}
     {{ return(conditions | join(' and ')) }}

@@ -25,13 +25,17 @@
 
     {% set is_only_miscounted = run.present.condition == 'miscounted' and run.obstacle == run.present.flaw %}
     {% if run.obstacle and not is_only_miscounted %}
-        {% do dbt_dedup._stop(run, 'it cannot be repaired, because ' ~ run.obstacle ~ '. Run the model, which rebuilds it.') %}
+        {% do dbt_dedup._stop(
+            run, 'it cannot be repaired, because ' ~ run.obstacle ~ '. Run the model, which rebuilds it.'
+        ) %}
     {% endif %}
     {{ return(run) }}
 {% endmacro %}
 
 
-{# An operation cannot see a var that is scoped to the project, so the last run's defaults lie under those that it can. #}
+{#
+    An operation cannot see a var that is scoped to the project, so the last run's defaults lie under those that it can.
+#}
 {% macro _operation_settings(built) %}
     {% set raw = built.rule.raw %}
     {% set visible = var('dedup_defaults', {}) %}
@@ -59,7 +63,9 @@
     {% for column in recorded.shown %}
         {% do shown.append(dbt_dedup._column_named(rule.shown, column.name)) %}
         {% if not shown[-1] %}
-            {% do dbt_dedup._fail(built.name ~ ": RAW no longer has the column '" ~ column.name ~ "'. Run the model.") %}
+            {% do dbt_dedup._fail(
+                built.name ~ ": RAW no longer has the column '" ~ column.name ~ "'. Run the model."
+            ) %}
         {% endif %}
     {% endfor %}
     {{ return(dict(rule, raw=recorded.raw, shown=shown)) }}

@@ -1,6 +1,7 @@
 {#
-    Where dedup_selftest works. A macro cannot catch a database error, so a test may end without clearing up. Its marker,
-    a table that it makes first and drops last, tells the next one that the other names are its own, and whether the schema is.
+    Where dedup_selftest works. A macro cannot catch a database error, so a test may end without clearing up. Its
+    marker, a table that it makes first and drops last, tells the next one that the other names are its own, and whether
+    the schema is.
 #}
 {% macro _scratch_marker(schema) %}
     {% if schema is not string or not dbt_dedup._full_match('[^"`\'.;\\s]+', schema) %}
@@ -9,7 +10,9 @@
             ~ tojson(schema) ~ '.'
         ) %}
     {% endif %}
-    {{ return(api.Relation.create(database=target.database, schema=schema, identifier='dedup_selftest', type='table')) }}
+    {{ return(
+        api.Relation.create(database=target.database, schema=schema, identifier='dedup_selftest', type='table')
+    ) }}
 {% endmacro %}
 
 
@@ -17,7 +20,9 @@
 {% macro _scratch_relations(marker) %}
     {% set relations = {} %}
     {% for name in ['view', 'table', 'dynamic'] %}
-        {% do relations.update({name: [dbt_dedup._beside(marker, '_' ~ name), dbt_dedup._beside(marker, '_' ~ name ~ '_raw')]}) %}
+        {% do relations.update(
+            {name: [dbt_dedup._beside(marker, '_' ~ name), dbt_dedup._beside(marker, '_' ~ name ~ '_raw')]}
+        ) %}
     {% endfor %}
     {{ return(relations) }}
 {% endmacro %}
@@ -26,7 +31,8 @@
 {% macro _claim_scratch(marker) %}
     {% for name in dbt_dedup._list_schema(marker) if name.lower().startswith(marker.identifier) %}
         {% do dbt_dedup._fail(
-            'dedup_selftest: the schema ' ~ marker.schema ~ ' holds ' ~ name ~ ', which no self-test made, so nothing was changed.'
+            'dedup_selftest: the schema ' ~ marker.schema ~ ' holds ' ~ name
+            ~ ', which no self-test made, so nothing was changed.'
             ~ " Name another schema with --args '{schema: ...}'."
         ) %}
     {% endfor %}
@@ -37,10 +43,15 @@
 {% endmacro %}
 
 
-{# Drops what a self-test made, and returns whether there was anything. Its schema stays if someone has put something else there. #}
+{#
+    Drops what a self-test made, and returns whether there was anything.
+    Its schema stays if someone has put something else there.
+#}
 {% macro _clear_scratch(marker) %}
     {% set listing = dbt_dedup._list_schema(marker) %}
-    {% set found = dbt_dedup._query('select * from ' ~ marker) if listing.get(dbt_dedup._listed_name(marker)) == 'table' else [] %}
+    {% set found = dbt_dedup._query('select * from ' ~ marker)
+        if listing.get(dbt_dedup._listed_name(marker)) == 'table'
+        else [] %}
     {% if not found or 'dedup_made_schema' not in found[0] %}
         {{ return(false) }}
     {% endif %}
@@ -48,7 +59,8 @@
     {% set writes = [] %}
     {% for relation, raw in dbt_dedup._scratch_relations(marker).values() %}
         {% set kind = listing.get(dbt_dedup._listed_name(relation)) %}
-        {% set objects = ([{'relation': relation, 'kind': kind}] if kind else []) + dbt_dedup._leftovers(relation, listing) %}
+        {% set objects = ([{'relation': relation, 'kind': kind}] if kind else [])
+            + dbt_dedup._leftovers(relation, listing) %}
         {% for item in objects + [{'relation': raw, 'kind': 'table'}] %}
             {% do writes.append({'kind': 'drop', 'target': item.relation, 'type': item.kind, 'cascade': false}) %}
         {% endfor %}
@@ -58,9 +70,13 @@
     {% if found[0].dedup_made_schema %}
         {% set others = dbt_dedup._list_schema(marker) | list %}
         {% if others %}
-            {% do log('dbt_dedup: kept the schema ' ~ marker.schema ~ ', which holds ' ~ others | join(', ') ~ '.', info=true) %}
+            {% do log(
+                'dbt_dedup: kept the schema ' ~ marker.schema ~ ', which holds ' ~ others | join(', ') ~ '.', info=true
+            ) %}
         {% else %}
-            {% do dbt_dedup._write(none, [{'kind': 'verbatim', 'sql': [adapter.dispatch('drop_empty_schema', 'dbt_dedup')(marker)]}]) %}
+            {% do dbt_dedup._write(
+                none, [{'kind': 'verbatim', 'sql': [adapter.dispatch('drop_empty_schema', 'dbt_dedup')(marker)]}]
+            ) %}
         {% endif %}
     {% endif %}
     {{ return(true) }}

@@ -1,7 +1,9 @@
 {# A SELECT of what a dedup_view or dedup_table showed when its watermark stood at `at`. #}
 {% macro as_of(relation=none, at=none) %}
     {% do dbt_dedup._check_call('as_of', {'relation': relation, 'at': at}, ['relation'], varargs, kwargs) %}
-    {% set at = dbt_dedup._time_argument(at, dbt_dedup._caller('as_of')) if execute and not dbt_dedup._in_unit_test() else none %}
+    {% set at = dbt_dedup._time_argument(at, dbt_dedup._caller('as_of'))
+        if execute and not dbt_dedup._in_unit_test()
+        else none %}
     {% set read = dbt_dedup._begin_read('as_of', relation) %}
     {% if read.stand_in %}
         {{ return(read.stand_in) }}

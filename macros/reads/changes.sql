@@ -1,6 +1,8 @@
 {# A SELECT of the rows of each group of `by` that may have changed since the position that `since` holds. #}
 {% macro changes(relation=none, since=none, by=none) %}
-    {% do dbt_dedup._check_call('changes', {'relation': relation, 'since': since, 'by': by}, ['relation'], varargs, kwargs) %}
+    {% do dbt_dedup._check_call(
+        'changes', {'relation': relation, 'since': since, 'by': by}, ['relation'], varargs, kwargs
+    ) %}
     {% set added = ['false as _dedup_deleted', dbt_dedup._as_text("'none'") ~ ' as _dedup_position'] %}
     {% set read = dbt_dedup._begin_read('changes', relation, added) %}
     {% if read.stand_in %}
@@ -14,7 +16,9 @@
     {% do dbt_dedup._note_bare_hook() %}
 
     {% set rule = read.built.rule %}
-    {% set by = dbt_dedup._default_groups(rule, read.context) if by is none else dbt_dedup._group_columns(rule, by, read.context) %}
+    {% set by = dbt_dedup._default_groups(rule, read.context)
+        if by is none
+        else dbt_dedup._group_columns(rule, by, read.context) %}
     {% set earlier = none if since is none else dbt_dedup._earlier_calls(rule, since, by) %}
     {% if earlier and earlier.fault %}
         {{ return(dbt_dedup._unreadable(read, earlier.fault)) }}
@@ -101,7 +105,9 @@ from (
 {% macro _all_changes_cte(read, by, earlier) -%}
     {%- set held = [] -%}
     {%- for column in (earlier.by if earlier else []) -%}
-        {%- do held.append({'quoted': 'cast(' ~ column.quoted ~ ' as ' ~ dbt_dedup._bare_type(by[loop.index0]) ~ ')'}) -%}
+        {%- do held.append(
+            {'quoted': 'cast(' ~ column.quoted ~ ' as ' ~ dbt_dedup._bare_type(by[loop.index0]) ~ ')'}
+        ) -%}
     {%- endfor -%}
 with _dedup_current as {{ read.built.rule.engine.inlined_cte }}(
     select * from {{ read.relation }}
@@ -118,10 +124,12 @@ _dedup_groups as (
     {%- set rule = built.store.change_log(built.rule, built.helpers) -%}
     {%- set last = dbt_dedup._frontier(rule, position.last, none) -%}
     {#- The watermark is read again, in case a run publishes before this query does. -#}
-    {%- set newest = 'greatest(' ~ dbt_dedup._stamp(rule, position.watermark) ~ ', ' ~ dbt_dedup._watermark_of(built) ~ ')' -%}
+    {%- set newest = 'greatest(' ~ dbt_dedup._stamp(rule, position.watermark) ~ ', ' ~ dbt_dedup._watermark_of(built)
+        ~ ')' -%}
     {%- set is_new = last.is_beyond ~ ' and ' ~ rule.ingested_at.quoted ~ ' <= ' ~ newest -%}
     {%- set shown_stamp = dbt_dedup._on_model(rule, [rule.ingested_at]) | first | default(none) -%}
-    {%- set groups_are_keys = shown_stamp and by | map(attribute='name') | sort == rule.key | map(attribute='name') | sort -%}
+    {%- set groups_are_keys = shown_stamp
+        and by | map(attribute='name') | sort == rule.key | map(attribute='name') | sort -%}
 {{ rule.with_raw }},
 _dedup_model as {{ rule.engine.inlined_cte }}(
     select * from {{ read.relation }}
@@ -155,7 +163,9 @@ _dedup_current as (
     in another way, so there it is every key that has a new row.
 #}
 {% macro _changed_keys_cte(rule, store, by, is_new) -%}
-    {%- set needs_look = '1 = 1' if store.copies_rows else '(not (' ~ rule.is_present ~ ') or ' ~ rule.stands_alone ~ ')' -%}
+    {%- set needs_look = '1 = 1'
+        if store.copies_rows
+        else '(not (' ~ rule.is_present ~ ') or ' ~ rule.stands_alone ~ ')' -%}
 _dedup_groups as (
     {{ dbt_dedup._keys_sql(by, '_dedup_raw', is_new ~ ' and ' ~ needs_look) }}
     except
@@ -164,7 +174,9 @@ _dedup_groups as (
 {%- endmacro %}
 
 
-{# The groups of the new rows, and those in which their keys stood at `last`. Rows that tie for first place all count. #}
+{#
+    The groups of the new rows, and those in which their keys stood at `last`. Rows that tie for first place all count.
+#}
 {% macro _changed_groups_cte(rule, by, last, is_new) -%}
     {%- set keys_can_move = by | reject('in', rule.key) | list -%}
     {%- if keys_can_move -%}

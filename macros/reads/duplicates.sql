@@ -1,4 +1,7 @@
-{# A SELECT of every covered loser, with the id of its key's winner and the names of the columns in which the two differ. #}
+{#
+    A SELECT of every covered loser, with the id of its key's winner and the names of the columns in which the two
+    differ.
+#}
 {% macro duplicates(relation=none) %}
     {% do dbt_dedup._check_call('duplicates', {'relation': relation}, ['relation'], varargs, kwargs) %}
     {% set nothing = dbt_dedup._as_text('null') %}

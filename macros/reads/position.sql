@@ -8,7 +8,8 @@
 
 {#
     The table `since`, as its `relation` and its own columns for `by`, or else the `fault` that rules it out.
-    `unique_key` lists the columns by which dbt will match its rows. It is none if the table holds nothing to go on from.
+    `unique_key` lists the columns by which dbt will match its rows. It is none if the table holds nothing to go on
+    from.
 #}
 {% macro _earlier_calls(rule, since, by) %}
     {% set is_this = this and since.render() == this.render() %}
@@ -20,7 +21,8 @@
     {% if not table %}
         {{ return(none) }}
     {% endif %}
-    {% set is_built_afresh = is_this and (should_full_refresh() or not table.is_table or model.config.materialized in ['table', 'view']) %}
+    {% set is_built_afresh = is_this
+        and (should_full_refresh() or not table.is_table or model.config.materialized in ['table', 'view']) %}
     {% if is_built_afresh %}
         {{ return(none) }}
     {% endif %}
@@ -36,9 +38,12 @@
     {% for name in by | map(attribute='name') | list + [dbt_dedup._stored_name('_dedup_position')] %}
         {% do columns.append(dbt_dedup._column_named(held, name)) %}
         {% if not columns[-1] %}
-            {% set how = ', under a group by as max(_dedup_position) as _dedup_position' if loop.last else ' under that name' %}
+            {% set how = ', under a group by as max(_dedup_position) as _dedup_position'
+                if loop.last
+                else ' under that name' %}
             {{ return({'fault': (
-                "needs the column '" ~ name ~ "' in " ~ since.identifier ~ ", its argument 'since'. Select it in the model"
+                "needs the column '" ~ name ~ "' in " ~ since.identifier
+                ~ ", its argument 'since'. Select it in the model"
                 ~ how ~ ', and run the model once with --full-refresh.'
             )}) }}
         {% endif %}
@@ -56,7 +61,10 @@
 {% macro _mart_fault(engine) %}
     {% set has_default_strategy = model.config.get('incremental_strategy') in [none, 'default'] %}
     {% if model.config.materialized == 'ephemeral' %}
-        {{ return('cannot go on from `this` in an ephemeral model, which stores nothing. Call it in the incremental model itself.') }}
+        {{ return(
+            'cannot go on from `this` in an ephemeral model, which stores nothing.'
+            ~ ' Call it in the incremental model itself.'
+        ) }}
     {% elif engine.appends_by_default and has_default_strategy and model.config.get('unique_key') %}
         {{ return(
             'needs dbt to replace rows, but on this engine it ignores unique_key by default.'
@@ -77,9 +85,11 @@
     {% set found = dbt_dedup._query(dbt_dedup._positions_sql(read.built, earlier))[0] %}
     {% if found.null_keys %}
         {% do exceptions.warn(
-            'dbt_dedup: ' ~ read.context ~ ': ' ~ found.null_keys ~ ' rows have a NULL in their unique_key, which dbt never'
+            'dbt_dedup: ' ~ read.context ~ ': ' ~ found.null_keys
+            ~ ' rows have a NULL in their unique_key, which dbt never'
             ~ ' matches, so they are doubled or left behind when they change. Select dbt_dedup.row_digest('
-            ~ tojson(earlier.unique_key) ~ ') as a column, make that the unique_key, and run the model once with --full-refresh.'
+            ~ tojson(earlier.unique_key)
+            ~ ') as a column, make that the unique_key, and run the model once with --full-refresh.'
         ) %}
     {% endif %}
 

@@ -20,8 +20,12 @@
 
     {% set built = dbt_dedup._built_behind(relation, context) %}
     {% set is_filtered = relation | string != relation.render() %}
-    {% set read = {'context': context, 'stand_in': none, 'built': built, 'relation': relation, 'is_filtered': is_filtered} %}
-    {% set fault = dbt_dedup._missing_relation(built, ['watermark'] + built.store.derived) if built.rule else built.problem %}
+    {% set read = {
+        'context': context, 'stand_in': none, 'built': built, 'relation': relation, 'is_filtered': is_filtered
+    } %}
+    {% set fault = dbt_dedup._missing_relation(built, ['watermark'] + built.store.derived)
+        if built.rule
+        else built.problem %}
     {% if fault and is_filtered and invocation_args_dict.get('empty') %}
         {{ return(dict(read, stand_in=plain)) }}
     {% elif fault %}
@@ -58,7 +62,8 @@
     {%- if not dbt_dedup._is_only_compiling() -%}
         {%- do dbt_dedup._fail(message) -%}
     {%- endif -%}
-    {%- set text = dbt_dedup._text('dbt_dedup: ' ~ message ~ ' Then compile again. Rows: ') ~ ' || ' ~ dbt_dedup._as_text('count(*)') -%}
+    {%- set text = dbt_dedup._text('dbt_dedup: ' ~ message ~ ' Then compile again. Rows: ') ~ ' || '
+        ~ dbt_dedup._as_text('count(*)') -%}
 select * from {{ relation }}
 where (select {{ dbt_dedup._zero_or_error('count(*) >= 0', text) }} from {{ relation }}) = 0
 {%- endmacro %}

@@ -5,7 +5,9 @@
 {% macro survivors() %}
     {% do dbt_dedup._check_call('survivors', {}, [], varargs, kwargs) if varargs or kwargs %}
     {% set body = caller() if caller else '' %}
-    {% set is_shown = execute and flags.WHICH == 'show' and model.config.materialized in ['dedup_view', 'dedup_table'] %}
+    {% set is_shown = execute
+        and flags.WHICH == 'show'
+        and model.config.materialized in ['dedup_view', 'dedup_table'] %}
     {% if not is_shown and not (execute and dbt_dedup._in_unit_test()) %}
         {{ return(body) }}
     {% endif %}
@@ -18,9 +20,13 @@
             ~ " so put meta.dedup in the model's own config()."
         ) %}
     {% endif %}
-    {% set winners = dbt_dedup._preview_sql(written.sql, dbt_dedup._settings(model.name, written.meta, defaults), written.materialized) %}
+    {% set winners = dbt_dedup._preview_sql(
+        written.sql, dbt_dedup._settings(model.name, written.meta, defaults), written.materialized
+    ) %}
     {# On the last line, it must first take away the rows that the text before it gives. #}
-    {{ return(winners if caller else '\nexcept\nselect * from (\n' ~ written.sql ~ '\n) as _dedup_all\nunion all\n' ~ winners) }}
+    {{ return(
+        winners if caller else '\nexcept\nselect * from (\n' ~ written.sql ~ '\n) as _dedup_all\nunion all\n' ~ winners
+    ) }}
 {% endmacro %}
 
 
@@ -30,7 +36,9 @@
 #}
 {% macro _model_as_written() %}
     {% set node = (graph.nodes or {}).get(model.tested_node_unique_id) if dbt_dedup._in_unit_test() else model %}
-    {% set code = modules.re.sub('dbt_dedup\\s*\\.\\s*survivors\\b', 'dbt_dedup._plain_sql', (node or model).raw_code) %}
+    {% set code = modules.re.sub(
+        'dbt_dedup\\s*\\.\\s*survivors\\b', 'dbt_dedup._plain_sql', (node or model).raw_code
+    ) %}
     {% set echoing = '' if node else '{' ~ '% set config = dbt_dedup._echo_config %' ~ '}' %}
     {% set parts = render(echoing ~ code).split('<dbt_dedup>') %}
     {% set written = {
@@ -84,7 +92,9 @@
         seam_in_key=false,
         partition_of=dbt_dedup._partition_start(settings.partition, seam)
     ) -%}
-    {%- set rule = dict(unbound, **dbt_dedup._competition(unbound, dbt_dedup._store_for(materialized, settings, false))) -%}
+    {%- set rule = dict(
+        unbound, **dbt_dedup._competition(unbound, dbt_dedup._store_for(materialized, settings, false))
+    ) -%}
 select * from (
 {{ dbt_dedup._best_rows_sql(rule, '(\n' ~ query ~ '\n) as _dedup_raw') }}
 ) as _dedup_winners

@@ -1,9 +1,14 @@
-{# Checks the arguments `at` and `gap`. Returns the expression `at` and the gap's `milliseconds`, or none if neither is given. #}
+{#
+    Checks the arguments `at` and `gap`.
+    Returns the expression `at` and the gap's `milliseconds`, or none if neither is given.
+#}
 {% macro _time_gap(macro_name, at, gap, input, key) %}
     {% if at is none and gap is none %}
         {{ return(none) }}
     {% elif at is none or gap is none %}
-        {% do dbt_dedup._fail(macro_name ~ ": `at` and `gap` go together, as in at='clicked_at', gap='5 seconds'. Give both.") %}
+        {% do dbt_dedup._fail(
+            macro_name ~ ": `at` and `gap` go together, as in at='clicked_at', gap='5 seconds'. Give both."
+        ) %}
     {% endif %}
 
     {% set context = macro_name ~ ': `at`' %}
@@ -14,20 +19,26 @@
     {% endif %}
     {% for term in key if term == times[0] or (name and name == dbt_dedup._name_in_term(term)) %}
         {% do dbt_dedup._fail(
-            context ~ ' is ' ~ term ~ ', by which rows are also grouped, so only rows with the same time could repeat. Take it out of the key.'
+            context ~ ' is ' ~ term
+            ~ ', by which rows are also grouped, so only rows with the same time could repeat. Take it out of the key.'
         ) %}
     {% endfor %}
     {% set column = none if dbt_dedup._is_only_compiling() else dbt_dedup._columns_by_name(input).get(name) %}
     {% if column and dbt_dedup._type_facts(column).family not in ['zoneless', 'zoned'] %}
         {% do dbt_dedup._fail(
-            context ~ ' must be a date or a timestamp, but ' ~ times[0] ~ ' is ' ~ column.dtype ~ '. Give an expression that converts it.'
+            context ~ ' must be a date or a timestamp, but ' ~ times[0] ~ ' is ' ~ column.dtype
+            ~ '. Give an expression that converts it.'
         ) %}
     {% endif %}
 
     {# A month or a year has no one length. #}
-    {% set lengths = {'millisecond': 1, 'second': 1000, 'minute': 60000, 'hour': 3600000, 'day': 86400000, 'week': 604800000} %}
+    {% set lengths = {
+        'millisecond': 1, 'second': 1000, 'minute': 60000, 'hour': 3600000, 'day': 86400000, 'week': 604800000
+    } %}
     {% set duration = dbt_dedup._duration(gap, macro_name ~ ': `gap`', lengths | list) %}
-    {{ return({'at': times[0] if name else '(' ~ times[0] ~ ')', 'milliseconds': duration.amount * lengths[duration.unit]}) }}
+    {{ return(
+        {'at': times[0] if name else '(' ~ times[0] ~ ')', 'milliseconds': duration.amount * lengths[duration.unit]}
+    ) }}
 {% endmacro %}
 
 

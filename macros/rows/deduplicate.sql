@@ -12,11 +12,14 @@
     {% do dbt_dedup._require_choice(null_keys, ['equal', 'keep'], 'deduplicate: `null_keys`') %}
     {% set input = dbt_dedup._input_relation(relation, 'deduplicate: `relation`') %}
     {% set key = dbt_dedup._grouping_list(key, key_context, input) %}
-    {% set terms = [] if order_by in [none, []] else dbt_dedup._order_list(order_by, 'deduplicate: `order_by`', input) %}
+    {% set terms = []
+        if order_by in [none, []]
+        else dbt_dedup._order_list(order_by, 'deduplicate: `order_by`', input) %}
     {% set time_gap = dbt_dedup._time_gap('deduplicate', at, gap, input, key) %}
     {% if time_gap %}
         {% set exempt = 'when ' ~ dbt_dedup._has_null(key) ~ ' then 1 ' if null_keys == 'keep' else '' %}
-        {% set rank = 'case ' ~ exempt ~ 'when ' ~ dbt_dedup._follows_within_gap(key, terms, time_gap) ~ ' then 2 else 1 end' %}
+        {% set rank = 'case ' ~ exempt ~ 'when ' ~ dbt_dedup._follows_within_gap(key, terms, time_gap)
+            ~ ' then 2 else 1 end' %}
         {% set sql = adapter.dispatch('first_rows', 'dbt_dedup')(input, rank) %}
     {% else %}
         {% set sql = adapter.dispatch('winning_rows', 'dbt_dedup')(input, key, terms, null_keys) %}

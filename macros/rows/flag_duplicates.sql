@@ -22,15 +22,20 @@
 
     {% set input = dbt_dedup._input_relation(relation, 'flag_duplicates: `relation`') %}
     {% set key = dbt_dedup._grouping_list(key, 'flag_duplicates: `key`', input) %}
-    {% set within = [] if within in [none, []] else dbt_dedup._grouping_list(within, 'flag_duplicates: `within`', input) %}
+    {% set within = []
+        if within in [none, []]
+        else dbt_dedup._grouping_list(within, 'flag_duplicates: `within`', input) %}
     {% set flag = dbt_dedup._new_flag_column(flag_column, input) %}
-    {% set terms = [] if order_by in [none, []] else dbt_dedup._order_list(order_by, 'flag_duplicates: `order_by`', input) %}
+    {% set terms = []
+        if order_by in [none, []]
+        else dbt_dedup._order_list(order_by, 'flag_duplicates: `order_by`', input) %}
     {% set time_gap = dbt_dedup._time_gap('flag_duplicates', at, gap, input, within + key) %}
     {% set read = {} if terms or time_gap else adapter.dispatch('rows_in_read_order', 'dbt_dedup')(input) %}
     {% if time_gap %}
         {% set repeats = dbt_dedup._follows_within_gap(within + key, terms, time_gap) %}
     {% else %}
-        {% set repeats = dbt_dedup._winner_rank(within + key, terms or [dbt_dedup._order_term(read.position or key[0])]) ~ ' > 1' %}
+        {% set repeats = dbt_dedup._winner_rank(within + key, terms or [dbt_dedup._order_term(read.position or key[0])])
+            ~ ' > 1' %}
     {% endif %}
 
     {# `null_keys` is about the key alone: a NULL in `within` is a partition like any other. #}

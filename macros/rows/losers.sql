@@ -16,7 +16,9 @@
     {% endfor %}
 
     {% set repeated = dbt_dedup._fresh_cte_name('repeated', [input]) %}
-    {% set shortcut = adapter.dispatch('losers_shortcut', 'dbt_dedup')(input, key, terms, id, columns, null_keys, repeated) %}
+    {% set shortcut = adapter.dispatch('losers_shortcut', 'dbt_dedup')(
+        input, key, terms, id, columns, null_keys, repeated
+    ) %}
     {% set ranked = dbt_dedup._fresh_cte_name('ranked', [input]) %}
     {% set lost = dbt_dedup._fresh_cte_name('lost', [input]) %}
     {% set keys = dbt_dedup._fresh_cte_name('keys', [input]) %}

@@ -22,8 +22,8 @@
 
 
 {#
-    A value as text, and NULL for NULL. An engine's own version also makes it exact, the same in every time zone, and the
-    same for 0.0 and -0.0. An expression's type cannot be looked up, so that version asks for it in SQL.
+    A value as text, and NULL for NULL. An engine's own version also makes it exact, the same in every time zone, and
+    the same for 0.0 and -0.0. An expression's type cannot be looked up, so that version asks for it in SQL.
 #}
 {% macro default__digest_text(value) -%}
     cast({{ value }} as {{ dbt.type_string() | trim | lower }})

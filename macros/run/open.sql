@@ -63,8 +63,10 @@
     {% set former_keepers = former | map(attribute='keeper') | select | list %}
 
     {% set obstacle = present.flaw %}
-    {% if former_keepers or former and obstacle %}
-        {% set obstacle = 'its helpers move from ' ~ former[0].relations.home.schema ~ ' to ' ~ run.relations.home.schema %}
+    {% set is_moving = former and (former_keepers or present.condition != 'sound') %}
+    {% if is_moving %}
+        {% set obstacle = 'its helpers move from ' ~ former[0].relations.home.schema ~ ' to '
+            ~ run.relations.home.schema %}
     {% elif keepers and not run.store.outlives_raw and not obstacle %}
         {% set obstacle = 'it has kept rows that it does not show' %}
     {% endif %}
@@ -86,7 +88,9 @@
 {% macro _refuse_others_helpers(run, keepers) %}
     {% set model = run.relations.model %}
     {% set ledger = run.present.ledger %}
-    {% set owner = model.incorporate(path={'schema': ledger.schema or run.relations.home.schema}) if ledger else model %}
+    {% set owner = model.incorporate(path={'schema': ledger.schema or run.relations.home.schema})
+        if ledger
+        else model %}
     {% set names_another = owner.schema | lower != model.schema | lower %}
     {% set opening = 'the helpers of this name in ' ~ run.relations.home.schema ~ ' belong to ' %}
     {% set remedy = ' Give one of the two another helper_schema or alias. If this model has moved here from there, ' %}

@@ -22,7 +22,9 @@
     {% if run.mode.swaps %}
         {% do writes.extend(dbt_dedup._swap(run, ranked)) %}
     {% else %}
-        {% do writes.extend(dbt_dedup._mend_watermark(run.rule, own.watermark, run.ledger.watermark_rows) + ranked.exposure) %}
+        {% do writes.extend(
+            dbt_dedup._mend_watermark(run.rule, own.watermark, run.ledger.watermark_rows) + ranked.exposure
+        ) %}
     {% endif %}
     {% if run.mode.swaps or ranked.watermark != run.ledger.published %}
         {% do writes.append(dbt_dedup._move_watermark(run.rule, own.watermark, ranked.watermark)) %}
@@ -62,8 +64,11 @@
     {% if run.definition != ledger.definition %}
         {% do values.update(definition=dbt_dedup._text(run.definition)) %}
     {% endif %}
-    {% if [ranked.watermark, ranked.covered_rows, pick.seam] != [ledger.covered_to, ledger.covered_rows | int, ledger.seam] %}
-        {% do values.update(covered_to=dbt_dedup._text(ranked.watermark), covered_rows=ranked.covered_rows, seam=pick.bound) %}
+    {% set covers_others = ranked.watermark != ledger.covered_to or ranked.covered_rows != ledger.covered_rows | int %}
+    {% if covers_others or pick.seam != ledger.seam %}
+        {% do values.update(
+            covered_to=dbt_dedup._text(ranked.watermark), covered_rows=ranked.covered_rows, seam=pick.bound
+        ) %}
     {% endif %}
     {% if revises and ledger.revision %}
         {% do values.update(revision='null') %}
@@ -83,7 +88,9 @@
     {% set own = run.relations.own %}
     {% set old = run.served.ledger %}
     {% set is_comparable = run.inherited is not none and old.state != 'withdrawn' and old.published is not none %}
-    {% set held = old.published if ranked.serves_earlier and is_comparable and old.published <= ranked.watermark else none %}
+    {% set held = old.published
+        if ranked.serves_earlier and is_comparable and old.published <= ranked.watermark
+        else none %}
 
     {% set writes = [dbt_dedup._record(run, own.ledger, {'fingerprint': "'withdrawn'"})] %}
     {% if held is none and own.watermark.identifier in run.kinds %}

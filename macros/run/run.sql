@@ -56,7 +56,9 @@
     ] %}
 
     {% set m = dbt_dedup._model_for_engine(run, run.relations.own) %}
-    {% do adapter.dispatch('after_publishing', 'dbt_dedup')(m, dbt_dedup._start_for_engine(run), pick.seam, ranked.watermark) %}
+    {% do adapter.dispatch('after_publishing', 'dbt_dedup')(
+        m, dbt_dedup._start_for_engine(run), pick.seam, ranked.watermark
+    ) %}
     {% do dbt_dedup._release_lease(run.relations.home) %}
     {{ return({
         'summary': summary | join(', ') ~ audit,

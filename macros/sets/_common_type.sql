@@ -1,6 +1,7 @@
 {#
     An engine gives the sides of a comparison one type, and may round or reword values to do so. This returns an
-    expression for each of `terms`, which name `columns` of `inputs`, that reaches that type unaltered or fails the query.
+    expression for each of `terms`, which name `columns` of `inputs`, that reaches that type unaltered or fails the
+    query.
     Types that never go together are refused at once.
 #}
 {% macro _in_common_type(macro_name, inputs, terms, columns) %}
@@ -27,7 +28,9 @@
         {% endif %}
         {% set filled = dbt_dedup._sides_with_values(typed) or typed[:1] %}
         {% if not dbt_dedup._go_together(filled) %}
-            {% do dbt_dedup._fail(fault ~ 'Comparing them could alter values, or take different ones for equal. Cast one side first.') %}
+            {% do dbt_dedup._fail(
+                fault ~ 'Comparing them could alter values, or take different ones for equal. Cast one side first.'
+            ) %}
         {% endif %}
     {% endif %}
 
@@ -51,7 +54,11 @@
 {% macro _go_together(sides) %}
     {% set families = sides | map(attribute='family') | unique | sort | list %}
     {% set has_fractions = sides | selectattr('scale') | list %}
-    {{ return(families | length < 2 or families == ['padded', 'text'] or (families == ['exact', 'float'] and not has_fractions)) }}
+    {{ return(
+        families | length < 2
+            or families == ['padded', 'text']
+            or (families == ['exact', 'float'] and not has_fractions)
+    ) }}
 {% endmacro %}
 
 
@@ -66,7 +73,10 @@
 {% endmacro %}
 
 
-{# What `side` needs to meet all of `sides`: a `type` to be cast to, and the condition `misfit` of a value too large for it. #}
+{#
+    What `side` needs to meet all of `sides`: a `type` to be cast to, and the condition `misfit` of a value too large
+    for it.
+#}
 {% macro _widening(side, sides) %}
     {% if side.family == 'padded' and sides | selectattr('family', 'equalto', 'text') | list %}
         {{ return({'type': dbt.type_string() | trim | lower}) }}
@@ -86,13 +96,20 @@
     {% if sides | map(attribute='digits') | max + scale <= 38 or not sides | rejectattr('widens') | list %}
         {{ return({}) }}
     {% endif %}
-    {{ return({'type': 'decimal(38, ' ~ scale ~ ')', 'misfit': too_large ~ '1e' ~ (38 - scale) if side.digits + scale > 38 else none}) }}
+    {{ return({
+        'type': 'decimal(38, ' ~ scale ~ ')',
+        'misfit': too_large ~ '1e' ~ (38 - scale) if side.digits + scale > 38 else none
+    }) }}
 {% endmacro %}
 
 
-{# `term`, failing the query where `misfit` holds. Engines escape quotes and backslashes in different ways, so the message has neither. #}
+{#
+    `term`, failing the query where `misfit` holds.
+    Engines escape quotes and backslashes in different ways, so the message has neither.
+#}
 {% macro _guarded(term, misfit, fault) %}
-    {% set message = 'dbt_dedup: ' ~ fault ~ 'A value does not fit the type that the sides share. Cast one side first.' %}
+    {% set message = 'dbt_dedup: ' ~ fault
+        ~ 'A value does not fit the type that the sides share. Cast one side first.' %}
     {% set literal = "'" ~ modules.re.sub('[\'"`\\\\;]', '', message) ~ "'" %}
     {{ return(adapter.dispatch('value_or_error', 'dbt_dedup')(term, misfit, literal) if misfit else term) }}
 {% endmacro %}

@@ -24,7 +24,9 @@
         {% elif trusted or inputs | length == 1 %}
             {% set safe = given %}
         {% else %}
-            {% set safe = dbt_dedup._checked_in_sql(macro_name, given, '(select _dbt_dedup_key_' ~ (i + 1) ~ ' from ' ~ shared ~ ')') %}
+            {% set safe = dbt_dedup._checked_in_sql(
+                macro_name, given, '(select _dbt_dedup_key_' ~ (i + 1) ~ ' from ' ~ shared ~ ')'
+            ) %}
             {% set state.checks_in_sql = state.checks_in_sql or safe != given %}
         {% endif %}
         {% for expression in safe %}
@@ -32,11 +34,18 @@
         {% endfor %}
     {% endfor %}
 
-    {{ return({'expressions': expressions, 'types_cte': shared if state.checks_in_sql else none, 'inputs': inputs, 'terms': terms}) }}
+    {{ return({
+        'expressions': expressions,
+        'types_cte': shared if state.checks_in_sql else none,
+        'inputs': inputs,
+        'terms': terms
+    }) }}
 {% endmacro %}
 
 
-{# `sql`, which uses the expressions of `_exact_terms`, under the CTE whose types they ask for. The CTE is never read. #}
+{#
+    `sql`, which uses the expressions of `_exact_terms`, under the CTE whose types they ask for. The CTE is never read.
+#}
 {% macro _with_types(exact, sql) -%}
 {% if not exact.types_cte %}{{ return(sql) }}{% endif -%}
 with {{ exact.types_cte }} as (

@@ -1,7 +1,9 @@
 {# The rows of `left` that have a match in `right`, or that have none. #}
 {% macro _rows_by_match(macro_name, left, right, left_keys, right_keys, matched, trusted=false) %}
     {% set exact = dbt_dedup._exact_terms(macro_name, [left, right], [left_keys, right_keys], trusted) %}
-    {% set sql = adapter.dispatch('matching_rows', 'dbt_dedup')(left, right, exact.expressions[0], exact.expressions[1], matched) %}
+    {% set sql = adapter.dispatch('matching_rows', 'dbt_dedup')(
+        left, right, exact.expressions[0], exact.expressions[1], matched
+    ) %}
     {{ return(dbt_dedup._single_select(dbt_dedup._with_types(exact, sql), [left, right])) }}
 {% endmacro %}
 

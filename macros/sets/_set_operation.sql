@@ -33,7 +33,9 @@ from {{ input.sql }}
     {% set exact = dbt_dedup._exact_terms(operator ~ '_rows', inputs, terms) %}
     {% set sides = [] %}
     {% for input, expressions in zip(inputs, exact.expressions) %}
-        {% do sides.append(input if expressions == columns else dict(input, sql=dbt_dedup._retyped_sql(input, expressions, columns))) %}
+        {% do sides.append(
+            input if expressions == columns else dict(input, sql=dbt_dedup._retyped_sql(input, expressions, columns))
+        ) %}
     {% endfor %}
 
     {% if all and operator != 'union' %}

@@ -1,6 +1,9 @@
 {# Where types cannot be looked up, an engine with `typeof` checks them itself, as it plans the query. #}
 
-{# Whether `value` would change in becoming the type of the expression `shared`. None if the engine cannot tell for free. #}
+{#
+    Whether `value` would change in becoming the type of the expression `shared`.
+    None if the engine cannot tell for free.
+#}
 {% macro default__is_altered(value, shared) %}
     {{ return(none) }}
 {% endmacro %}
@@ -14,7 +17,9 @@
 {% set own, other = 'lower(typeof(' ~ value ~ '))', 'lower(typeof(' ~ shared ~ '))' -%}
 {% set integer = 'u?(tiny|small|big|huge)?int(eger)?' -%}
 {% set pair = own ~ " || '>' || " ~ other -%}
-{% set harmless = integer ~ '>decimal[0-9(,)]+|float>double|(enum.*[)]|string[a-z0-9_ .]*)>(varchar|string[a-z0-9_ .]*)|(date|' ~ zoneless ~ ')>' ~ zoneless -%}
+{% set harmless = integer
+    ~ '>decimal[0-9(,)]+|float>double|(enum.*[)]|string[a-z0-9_ .]*)>(varchar|string[a-z0-9_ .]*)|(date|' ~ zoneless
+    ~ ')>' ~ zoneless -%}
 case
             when regexp_replace({{ own }}, '{{ integer }}', ''{{ replace_all }}) = regexp_replace({{ other }}, '{{ integer }}', ''{{ replace_all }}) then false
             when regexp_extract({{ pair }}, '^({{ harmless }})$', 0) <> '' then false
@@ -29,10 +34,13 @@ case
 
 {# `terms`, one to an input, each failing the query on a value that would change in becoming the type of `shared`. #}
 {% macro _checked_in_sql(macro_name, terms, shared) %}
-    {% set fault = macro_name ~ ': the sides give ' ~ (terms | unique | join(' and ')).split() | join(' ') ~ ' different types. ' %}
+    {% set fault = macro_name ~ ': the sides give ' ~ (terms | unique | join(' and ')).split() | join(' ')
+        ~ ' different types. ' %}
     {% set expressions = [] %}
     {% for term in terms %}
-        {% do expressions.append(dbt_dedup._guarded(term, adapter.dispatch('is_altered', 'dbt_dedup')(term, shared), fault)) %}
+        {% do expressions.append(
+            dbt_dedup._guarded(term, adapter.dispatch('is_altered', 'dbt_dedup')(term, shared), fault)
+        ) %}
     {% endfor %}
     {{ return(expressions) }}
 {% endmacro %}

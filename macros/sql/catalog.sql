@@ -71,7 +71,9 @@
 
 {# The name under which the catalog lists a `part` of the relation: 'schema' or 'identifier'. #}
 {% macro _listed_name(relation, part='identifier') %}
-    {% set written = relation.include(database=false, schema=part == 'schema', identifier=part == 'identifier').render() %}
+    {% set written = relation.include(database=false, schema=part == 'schema', identifier=part == 'identifier').render(
+        
+    ) %}
     {{ return(dbt_dedup._stored_name(written) if written == relation[part] else relation[part]) }}
 {% endmacro %}
 

@@ -49,7 +49,8 @@
     {% endif %}
     {% if run.rule.audit_every.amount %}
         {% set now = run.rule.engine.utc_now %}
-        {% set is_recent = 'checked_at > ' ~ dbt_dedup._minus(now, run.rule.audit_every) ~ ' and checked_at <= ' ~ now %}
+        {% set is_recent = 'checked_at > ' ~ dbt_dedup._minus(now, run.rule.audit_every) ~ ' and checked_at <= '
+            ~ now %}
         {% do facts.append('case when ' ~ is_recent ~ ' then 0 else 1 end as is_audit_due') %}
     {% endif %}
 
@@ -73,7 +74,9 @@
     {% elif ledger.state == 'withdrawn' %}
         {{ return({'flaw': 'its last build was interrupted'}) }}
     {% elif ledger.fingerprint != rule.fingerprint %}
-        {{ return({'flaw': 'its rule changed (' ~ dbt_dedup._changed_parts(rule.parts, ledger.parts) | join(', ') ~ ')'}) }}
+        {{ return(
+            {'flaw': 'its rule changed (' ~ dbt_dedup._changed_parts(rule.parts, ledger.parts) | join(', ') ~ ')'}
+        ) }}
     {% endif %}
 
     {# A collation that the type does not show is no part of the fingerprint, which format 1 made without it. #}
@@ -118,5 +121,7 @@
 
 
 {% macro _tampering(flaw) %}
-    {{ return(flaw ~ ', so something else wrote to it. This run mended that, but readers may have seen wrong rows meanwhile.') }}
+    {{ return(
+        flaw ~ ', so something else wrote to it. This run mended that, but readers may have seen wrong rows meanwhile.'
+    ) }}
 {% endmacro %}

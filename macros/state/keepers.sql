@@ -1,7 +1,7 @@
 {#
     A keeper is a helper `kept`, which holds the only copy of what RAW has lost. So it says itself whose it is, in the
-    name of a column that is always NULL: its mark. Unlike a comment or a row, that is there on every engine, in an empty
-    table too, and changes in the same statement as the rows. The name has three digests:
+    name of a column that is always NULL: its mark. Unlike a comment or a row, that is there on every engine, in an
+    empty table too, and changes in the same statement as the rows. The name has three digests:
 
     owner     the model's schema and name
     place     the helper's own, so that a copy or a renamed helper is not taken for the original
@@ -76,8 +76,10 @@
     {% set has_keeper = run.relations.own.kept.identifier in run.kinds %}
     {% if run.store.outlives_raw and has_table and not has_keeper and not dbt_dedup._discards(run) %}
         {% do dbt_dedup._stop(run,
-            keeper.table ~ ' may hold its kept rows, but has lost the ledger that said whose they are. Nothing was changed.'
-            ~ " If they are this model's, run it once with the helper_schema that leads there. If not, rename that table."
+            keeper.table
+            ~ ' may hold its kept rows, but has lost the ledger that said whose they are. Nothing was changed.'
+            ~ " If they are this model's, run it once with the helper_schema that leads there. If not,"
+            ~ " rename that table."
         ) %}
     {% endif %}
 {% endmacro %}
@@ -90,7 +92,8 @@
 {% macro _discards(run) %}
     {% set given = var('dedup_discard', none) %}
     {% for word in (dbt_dedup._split_terms(given, 'the var dedup_discard') if given else []) %}
-        {% set is_a_name = dbt_dedup._nodes_filed_under('names', word) or dbt_dedup._nodes_filed_under('models', word) %}
+        {% set is_a_name = dbt_dedup._nodes_filed_under('names', word)
+            or dbt_dedup._nodes_filed_under('models', word) %}
         {% set nodes = dbt_dedup._nodes_filed_under('names' if is_a_name else 'aliases', word) %}
         {% set fits_this = run.node_id in nodes | map(attribute='unique_id') | list %}
         {% if fits_this and nodes | length > 1 %}
@@ -113,7 +116,9 @@
 {# The shortest name that fits no other model. #}
 {% macro _unique_label(node) %}
     {% set label = dbt_dedup._node_label(node) %}
-    {{ return(label if dbt_dedup._nodes_filed_under('names', label) | length == 1 else node.package_name ~ '.' ~ label) }}
+    {{ return(
+        label if dbt_dedup._nodes_filed_under('names', label) | length == 1 else node.package_name ~ '.' ~ label
+    ) }}
 {% endmacro %}
 
 

@@ -17,7 +17,9 @@
 #}
 {% macro _definition(run) %}
     {% set model = run.relations.model %}
-    {% set definition = {'raw': run.rule.raw, 'rule': run.rule.parts, 'build': run.build, 'identifier': model.identifier} %}
+    {% set definition = {
+        'raw': run.rule.raw, 'rule': run.rule.parts, 'build': run.build, 'identifier': model.identifier
+    } %}
     {% if run.relations.home.schema != model.schema %}
         {% do definition.update(schema=model.schema, home=run.relations.home.schema) %}
     {% endif %}
@@ -40,7 +42,9 @@
     {% for column, value in values.items() %}
         {% do both.update({column: "case when entry = 'model' then " ~ value ~ ' else ' ~ column ~ ' end'}) %}
     {% endfor %}
-    {{ return({'kind': 'update', 'target': table, 'set': both, 'where': "(entry = 'model' or dirty and " ~ cleared ~ ')'}) }}
+    {{ return(
+        {'kind': 'update', 'target': table, 'set': both, 'where': "(entry = 'model' or dirty and " ~ cleared ~ ')'}
+    ) }}
 {% endmacro %}
 
 
@@ -106,7 +110,8 @@
 
 {# For a ledger that can name no holder yet. `is_taken` says of its model rows that another run has replaced it. #}
 {% macro _replace_ledger(run, table, rows, is_taken) %}
-    {% set message = 'dbt_dedup: ' ~ run.rule.name ~ ': another run has taken the ledger, so this one has changed nothing.' %}
+    {% set message = 'dbt_dedup: ' ~ run.rule.name
+        ~ ': another run has taken the ledger, so this one has changed nothing.' %}
     {% set fence -%}
 select {{ dbt_dedup._zero_or_error(is_taken, dbt_dedup._text(message)) }} as is_lost
 from {{ table }} where entry = 'model'

@@ -95,7 +95,9 @@ left join shifts on partition_start = _dedup_key_1
 {# The same for the live tail, as the text `checksum`. #}
 {% macro _rehash_tail_sql(run) -%}
     {%- set type = run.rule.engine.checksum_type -%}
-    {%- set older = dbt_dedup._checksum_hashes(run.rule) | selectattr('version', 'equalto', run.ledger.hash_version | int) -%}
+    {%- set older = dbt_dedup._checksum_hashes(run.rule) | selectattr(
+        'version', 'equalto', run.ledger.hash_version | int
+    ) -%}
     {%- set shift = 'sum(' ~ run.hash.sql ~ ') - sum(' ~ (older | first | default(run.hash)).sql ~ ')' -%}
     {%- set recorded = 'cast(' ~ dbt_dedup._text(run.ledger.checksum) ~ ' as ' ~ type ~ ')' -%}
 {{ run.rule.with_raw }}

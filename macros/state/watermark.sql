@@ -17,11 +17,15 @@
 
 {# The write that makes a watermark table of one row. If `stamp` is none, readers get an error until it is moved. #}
 {% macro _new_watermark(rule, table, stamp) %}
-    {{ return({'kind': 'replace', 'target': table, 'rows': 'select ' ~ dbt_dedup._stamp(rule, stamp) ~ ' as covered_to'}) }}
+    {{ return(
+        {'kind': 'replace', 'target': table, 'rows': 'select ' ~ dbt_dedup._stamp(rule, stamp) ~ ' as covered_to'}
+    ) }}
 {% endmacro %}
 
 
-{# Writes that leave `table` with one row, so that an update can move it. It has `rows` now, or none if it is missing. #}
+{#
+    Writes that leave `table` with one row, so that an update can move it. It has `rows` now, or none if it is missing.
+#}
 {% macro _mend_watermark(rule, table, rows) %}
     {% if rows == 1 %}
         {{ return([]) }}

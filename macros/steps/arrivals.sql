@@ -4,7 +4,9 @@
     {% set rule = run.rule %}
     {% if found.bad_rows %}
         {# A row with no stamp could never be covered, and a row with no id could never be hidden. #}
-        {% set example = dbt_dedup._example_row(rule, dbt_dedup._has_null(rule.required | map(attribute='quoted') | list)) %}
+        {% set example = dbt_dedup._example_row(
+            rule, dbt_dedup._has_null(rule.required | map(attribute='quoted') | list)
+        ) %}
         {% do dbt_dedup._stop(run,
             'RAW has a row with a NULL id or ingested_at, so nothing was published. Example: ' ~ example
             ~ ". Fill the value in, or filter such rows out, in the model's SQL."
@@ -14,7 +16,8 @@
         {% do dbt_dedup._refuse_loaded_to(run, found.answers) %}
     {% elif found.all_rows and found.present_rows == found.all_rows %}
         {% do dbt_dedup._stop(run,
-            rule.ingested_at.name ~ " is the time of the query, so no row could ever be covered. The setting 'ingested_at'"
+            rule.ingested_at.name
+            ~ " is the time of the query, so no row could ever be covered. The setting 'ingested_at'"
             ~ ' must name a stamp that the loader stored. Without one, use dbt_dedup.deduplicate in a table or a view.'
         ) %}
     {% endif %}
@@ -42,14 +45,16 @@
     {% if found.future_rows %}
         {% do warnings.append(
             found.future_rows ~ " rows are stamped later than the engine's clock, and are withheld until then. If "
-            ~ rule.ingested_at.name ~ ' has no zone, check that the setting timezone (' ~ rule.timezone ~ ") is the loader's."
+            ~ rule.ingested_at.name ~ ' has no zone, check that the setting timezone (' ~ rule.timezone
+            ~ ") is the loader's."
         ) %}
     {% endif %}
 
     {% set must_see_every_row = run.store.outlives_raw and 'old_watermark' not in rule.silence %}
     {% if must_see_every_row and run.inherited not in [none, nothing_covered] and run.inherited < found.cutoff %}
         {% do warnings.append(
-            'the watermark, ' ~ dbt_dedup._show_stamp(rule, run.inherited) ~ ', was older than retention, so RAW may have'
+            'the watermark, ' ~ dbt_dedup._show_stamp(rule, run.inherited)
+            ~ ', was older than retention, so RAW may have'
             ~ ' lost rows that no run saw. If so, load them again. Run the model more often than RAW is purged.'
             ~ " If the source is merely quiet, add 'silence': ['old_watermark'] to the settings."
         ) %}

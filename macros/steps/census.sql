@@ -36,7 +36,8 @@
         'partition_start': 'partition_start',
         'row_count': 'case when is_checked then found_rows else row_count end',
         'counted_to': 'case when is_checked and verdict is not null then ' ~ pick.stamp ~ ' else counted_to end',
-        'checksum': 'cast(case when is_checked then found_checksum else checksum end as ' ~ rule.engine.checksum_type ~ ')',
+        'checksum': 'cast(case when is_checked then found_checksum else checksum end as ' ~ rule.engine.checksum_type
+            ~ ')',
         'checked_at': 'case when is_checked then ' ~ rule.engine.utc_now ~ ' else checked_at end',
         'dirty': 'verdict is not null',
         'reason': 'verdict',

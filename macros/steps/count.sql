@@ -104,7 +104,9 @@
 
     {% if survey.is_off and survey.only_purged %}
         {% set purged = dbt_dedup._figure(run.ledger.covered_rows - survey.settled_rows) %}
-        {% set doubt = '' if run.ledger.loads else '. Their age is unknown, since this is the first run with retention' %}
+        {% set doubt = ''
+            if run.ledger.loads
+            else '. Their age is unknown, since this is the first run with retention' %}
         {% do dbt_dedup._progress(run.rule.name, purged ~ ' rows were purged from RAW' ~ doubt) %}
     {% endif %}
     {{ return(warnings) }}

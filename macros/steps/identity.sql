@@ -38,7 +38,9 @@ select
 
     {# A few ids may be missing through a delete meanwhile. If all are, the model's SQL makes them up. #}
     {% set are_made_up = found.losers and found.suspects and not found.most_copies %}
-    {% set fault = the_id ~ ' changes from one read to the next, so no loser could be hidden.' if are_made_up else none %}
+    {% set fault = the_id ~ ' changes from one read to the next, so no loser could be hidden.'
+        if are_made_up
+        else none %}
     {{ return(dict(found, fault=fault, repeated=none)) }}
 {% endmacro %}
 

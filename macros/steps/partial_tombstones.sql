@@ -1,6 +1,9 @@
 {# Many sources send a delete with the primary key alone. Under a rule that reads more than that, it goes wrong. #}
 
-{# The conditions that a row is a tombstone with a NULL in its key, `is_keyless`, or in a seam that ranks, `is_timeless`. #}
+{#
+    The conditions that a row is a tombstone with a NULL in its key, `is_keyless`, or in a seam that ranks,
+    `is_timeless`.
+#}
 {% macro _partial_tombstone_conditions(rule) %}
     {% set conditions = {'is_keyless': '1 = 0', 'is_timeless': '1 = 0'} %}
     {% if rule.deleted_when and 'partial_tombstone' not in rule.silence %}

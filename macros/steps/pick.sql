@@ -167,7 +167,8 @@ from tally
     {% set newest_stamp = dbt_dedup._local_time(rule.timezone, rule.ingested_at, 'candidate') %}
     {% set window_start = dbt_dedup._minus('least(' ~ newest_seam ~ ', ' ~ newest_stamp ~ ')', rule.live_window) %}
     {% set seam = dbt_dedup._partition_start(rule.partition, window_start) %}
-    {% set moves_on = 'newest is not null' ~ (' and ' ~ seam ~ ' > ' ~ dbt_dedup._bound(last_seam) if last_seam else '') %}
+    {% set moves_on = 'newest is not null'
+        ~ (' and ' ~ seam ~ ' > ' ~ dbt_dedup._bound(last_seam) if last_seam else '') %}
     {{ return(dbt_dedup._bound_text('case when ' ~ moves_on ~ ' then ' ~ seam ~ ' end')) }}
 {% endmacro %}
 

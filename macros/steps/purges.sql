@@ -20,7 +20,9 @@
     {%- endif -%}
     {%- set young = loads.young | selectattr('stamp', 'ge', cutoff) | list -%}
     {%- set old_rows = loads.rows - young | map(attribute='rows') | sum -%}
-    {%- set is_old = '< ' ~ dbt_dedup._stamp(rule, young[0].stamp) if young else '<= ' ~ dbt_dedup._stamp(rule, loads.to) -%}
+    {%- set is_old = '< ' ~ dbt_dedup._stamp(rule, young[0].stamp)
+        if young
+        else '<= ' ~ dbt_dedup._stamp(rule, loads.to) -%}
 (select {{ old_rows }} - count(*) from _dedup_raw where {{ rule.ingested_at.quoted }} {{ is_old }})
 {%- endmacro %}
 
@@ -71,7 +73,10 @@ order by min({{ stamp }})
 {% endmacro %}
 
 
-{# A `unit` of time that cuts `retention` into 400 spans at most, and the `width` of the part of a stamp that names one. #}
+{#
+    A `unit` of time that cuts `retention` into 400 spans at most, and the `width` of the part of a stamp that names
+    one.
+#}
 {% macro _load_grain(retention) %}
     {% set seconds = {
         'second': 1, 'minute': 60, 'hour': 3600, 'day': 86400, 'week': 604800, 'month': 2678400, 'year': 31622400,

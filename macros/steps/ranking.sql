@@ -21,7 +21,9 @@
 {% macro _ranking_sql(rule, conditions, keys=none, outputs=[]) -%}
     {%- set scope = dbt_dedup._all_of(conditions) -%}
     {%- set find_repeats = adapter.dispatch('repeating_rows', 'dbt_dedup') -%}
-    {%- set repeating = find_repeats(rule, '_dedup_wanted_rows', '1 = 1') if keys else find_repeats(rule, '_dedup_raw', scope) -%}
+    {%- set repeating = find_repeats(rule, '_dedup_wanted_rows', '1 = 1')
+        if keys
+        else find_repeats(rule, '_dedup_raw', scope) -%}
 {{ rule.with_raw }},
     {%- if keys %}
 _dedup_wanted as (
@@ -68,8 +70,8 @@ where _dedup_rank > 1
 
 
 {#
-    The rows of RAW that meet `filter`, are no tombstone, and agree in `columns` with no loser. The losers are those rows
-    of the tables `sets` that meet `is_wanted`, and that had lost by the stamp `bound`.
+    The rows of RAW that meet `filter`, are no tombstone, and agree in `columns` with no loser. The losers are those
+    rows of the tables `sets` that meet `is_wanted`, and that had lost by the stamp `bound`.
 
     The losers' columns are renamed, so that a name in the user's `deleted_when` can only mean RAW's.
     There is no CTE: Postgres would plan it apart from a reader's joins and limits.

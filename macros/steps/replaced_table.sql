@@ -62,7 +62,9 @@
             {% do ours.append(dict(one, collation=one.collation or another.collation)) %}
             {% do theirs.append(dict(ours[-1], quoted=another.quoted)) %}
         {% elif one and another and column in rule.key %}
-            {% do ours.append({'quoted': dbt_dedup._value_text(one), 'type': rule.engine.text_type, 'collation': none}) %}
+            {% do ours.append(
+                {'quoted': dbt_dedup._value_text(one), 'type': rule.engine.text_type, 'collation': none}
+            ) %}
             {% do theirs.append(dict(ours[-1], quoted=dbt_dedup._value_text(another))) %}
         {% endif %}
     {% endfor %}

@@ -20,13 +20,17 @@
     {% set rows = dbt_dedup._count_rows(unsaved.sql) if tables.taken else total %}
     {% if rows %}
         {% do dbt_dedup._write(run, [{'kind': 'create', 'target': tables.free, 'rows': unsaved.sql}]) %}
-        {% do dbt_dedup._progress(rule.name, 'set ' ~ dbt_dedup._figure(rows) ~ ' rows aside in ' ~ tables.free.identifier) %}
+        {% do dbt_dedup._progress(
+            rule.name, 'set ' ~ dbt_dedup._figure(rows) ~ ' rows aside in ' ~ tables.free.identifier
+        ) %}
     {% endif %}
 
     {% set places = (tables.taken if rows < total else []) + ([tables.free] if rows else []) %}
     {{ return([
-        'the table that it replaced had ' ~ dbt_dedup._figure(total) ~ ' rows whose key RAW lacks, or has only in rows that'
-        ~ ' do not replace them. The model does not show them, and they are set aside in ' ~ places | join(' and ') ~ '. '
+        'the table that it replaced had ' ~ dbt_dedup._figure(total)
+        ~ ' rows whose key RAW lacks, or has only in rows that'
+        ~ ' do not replace them. The model does not show them, and they are set aside in ' ~ places | join(' and ')
+        ~ '. '
         ~ abandoned.advice
     ]) }}
 {% endmacro %}
@@ -92,7 +96,9 @@
     {%- set stamp = rule.ingested_at.quoted -%}
     {%- set hash = dbt_dedup._row_hash(rowset.columns) -%}
     {%- set old_rows_first = dbt_dedup._order_term('_dedup_is_old', 'desc') -%}
-    {%- set window = dbt_dedup._winner_window(rule.key | map(attribute='quoted') | list, rule.preference + [old_rows_first]) -%}
+    {%- set window = dbt_dedup._winner_window(
+        rule.key | map(attribute='quoted') | list, rule.preference + [old_rows_first]
+    ) -%}
 {{ rule.with_raw }},
 _dedup_lacking as (
 {{ rowset.sql }}

@@ -1,4 +1,7 @@
-{# Finds the keys whose survivor may have changed, and replaces their rows. A key here is the part that the table shows. #}
+{#
+    Finds the keys whose survivor may have changed, and replaces their rows.
+    A key here is the part that the table shows.
+#}
 
 {#
     Where RAW may have lost or changed rows, or a killed run may have written. It is none if there is no such place.
@@ -60,7 +63,8 @@
 
 {#
     A tombstone that has left RAW leaves no trace there or in the table, and nor does a row that a killed run deleted.
-    But the key is then one that RAW has and the table lacks. This gives the query for those, in a list that may be empty.
+    But the key is then one that RAW has and the table lacks. This gives the query for those, in a list that may be
+    empty.
 #}
 {% macro _keys_without_trace(run, pick, doubt) %}
     {% set rule = run.rule %}
@@ -97,10 +101,14 @@ select distinct * from (
 {% endmacro %}
 
 
-{# A condition that all the rows of the changed keys meet. With the seam in the key, they lie where something happened. #}
+{#
+    A condition that all the rows of the changed keys meet. With the seam in the key, they lie where something happened.
+#}
 {% macro _touched_partitions(run, count) %}
     {% set rule = run.rule %}
-    {% set shows_partition = rule.seam_in_key and not rule.hides_key and rule.seam.name in rule.shown | map(attribute='name') | list %}
+    {% set shows_partition = rule.seam_in_key
+        and not rule.hides_key
+        and rule.seam.name in rule.shown | map(attribute='name') | list %}
     {% if not shows_partition or run.repair or run.ledger.state == 'writing' %}
         {{ return('1 = 1') }}
     {% elif count.repaired_partitions %}

@@ -5,7 +5,9 @@
 {% macro _copy_survivors(run, pick, count) %}
     {% set rule = run.rule %}
     {% if count.covered_rows >= 1000000 %}
-        {% do dbt_dedup._progress(rule.name, 'copying the survivors of ' ~ dbt_dedup._figure(count.covered_rows) ~ ' rows') %}
+        {% do dbt_dedup._progress(
+            rule.name, 'copying the survivors of ' ~ dbt_dedup._figure(count.covered_rows) ~ ' rows'
+        ) %}
     {% endif %}
     {% set losers = dbt_dedup._stage_all_losers(run, pick, count) if rule.id else none %}
     {% if losers is none %}
@@ -36,7 +38,9 @@
             {% do dbt_dedup._write(run, [{'kind': 'stage', 'rows': rows, 'width': columns | length}]) %}
         {% else %}
             {% do dbt_dedup._progress(rule.name, 'ranking batch ' ~ loop.index ~ ' of ' ~ loop.length) %}
-            {% do dbt_dedup._write(run, [{'kind': 'insert', 'target': run.work.stage, 'rows': rows, 'columns': columns}]) %}
+            {% do dbt_dedup._write(
+                run, [{'kind': 'insert', 'target': run.work.stage, 'rows': rows, 'columns': columns}]
+            ) %}
         {% endif %}
     {% endfor %}
 

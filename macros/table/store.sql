@@ -40,7 +40,8 @@
     {% endif %}
 
     {% set doubt = dbt_dedup._doubt(run, count, run.repair and run.repair.everything) %}
-    {% set queries = dbt_dedup._changed_keys(run, pick, count, doubt) + dbt_dedup._keys_without_trace(run, pick, doubt) %}
+    {% set queries = dbt_dedup._changed_keys(run, pick, count, doubt)
+        + dbt_dedup._keys_without_trace(run, pick, doubt) %}
     {% if not queries %}
         {{ return(dbt_dedup._table_result(run, pick, count, [])) }}
     {% endif %}

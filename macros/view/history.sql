@@ -5,7 +5,9 @@
 {% macro _derive_history(run, pick, count) %}
     {% set rule = run.rule %}
     {% if run.mode.starts_blank %}
-        {% do dbt_dedup._write(run, dbt_dedup._new_loser_set(run, 'hist', run.work.hist, dbt_dedup._no_facts_sql(rule))) %}
+        {% do dbt_dedup._write(
+            run, dbt_dedup._new_loser_set(run, 'hist', run.work.hist, dbt_dedup._no_facts_sql(rule))
+        ) %}
     {% elif run.ledger.dirty_partitions %}
         {% set left = dbt_dedup._figure(run.ledger.dirty_partitions) %}
         {% do dbt_dedup._progress(rule.name, 'resuming an interrupted run, with ' ~ left ~ ' partitions left') %}
@@ -25,7 +27,9 @@
     {% for batch in batches %}
         {% if not batch.is_done %}
             {% do dbt_dedup._write(run, [{'kind': 'stage', 'rows': batch.losers, 'width': batch.width}]) %}
-            {% set found = dbt_dedup._require_sound_ids(run, pick, count, batch.hist, [run.work.hist] if count.damaged else []) %}
+            {% set found = dbt_dedup._require_sound_ids(
+                run, pick, count, batch.hist, [run.work.hist] if count.damaged else []
+            ) %}
             {% do dbt_dedup._write(run, dbt_dedup._store_batch(run, batch, found.losers, may_remove)) %}
             {% if loop.length > 1 or count.dirty_rows >= 1000000 %}
                 {% do dbt_dedup._progress(rule.name, 'history batch ' ~ loop.index ~ ' of ' ~ loop.length ~ ' done') %}

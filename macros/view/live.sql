@@ -12,7 +12,9 @@
     {% set all_losers = '(' ~ counting ~ ') as all_losers' %}
 
     {% set has_no_news = pick.watermark == ledger.covered_to and not history.batches and not count.damaged %}
-    {% set confirmed = dbt_dedup._confirm_live(run, pick, count, all_losers) if has_no_news and ledger.side != 'missing' else none %}
+    {% set confirmed = dbt_dedup._confirm_live(run, pick, count, all_losers)
+        if has_no_news and ledger.side != 'missing'
+        else none %}
     {% set found = confirmed or dbt_dedup._stage_live(run, pick, count, history, all_losers) %}
     {% set ranked = dict(
         dbt_dedup._unchanged_live(pick, count),
@@ -66,11 +68,14 @@
 {% macro _confirm_live(run, pick, count, all_losers) %}
     {% set live = run.work.live %}
     {% if dbt_dedup._is_ordinary(run, count) %}
-        {% set found = dbt_dedup._query('with _dedup_losers as (select * from ' ~ live ~ ')\nselect ' ~ all_losers)[0] %}
+        {% set found = dbt_dedup._query('with _dedup_losers as (select * from ' ~ live ~ ')\nselect ' ~ all_losers)[
+            0
+        ] %}
         {{ return(dict(found, losers=run.ledger.side_rows)) }}
     {% endif %}
     {% set losers = '(\n' ~ dbt_dedup._live_losers_sql(run, pick, count) ~ '\n) as _dedup_found' %}
-    {% set unstored = dbt_dedup._rows_in(dbt_dedup._facts_missing_from(run.rule, '_dedup_losers', live)) ~ ' as unstored' %}
+    {% set unstored = dbt_dedup._rows_in(dbt_dedup._facts_missing_from(run.rule, '_dedup_losers', live))
+        ~ ' as unstored' %}
     {% set found = dbt_dedup._check_losers(run, pick, count, losers, [run.work.hist], [all_losers, unstored]) %}
     {% set is_the_same = not found.unstored and found.losers == run.ledger.side_rows %}
     {{ return(found if is_the_same and not found.fault else none) }}
@@ -107,7 +112,9 @@
         {% set is_new = run.old.is_beyond ~ ' and ' ~ pick.covers %}
         {{ return([dbt_dedup._keys_sql(key, '_dedup_raw', is_new), dbt_dedup._keys_sql(key, run.work.live)]) }}
     {% endif %}
-    {{ return([dbt_dedup._keys_sql(key, '_dedup_raw', dbt_dedup._live_frontier(run, pick).in_tail ~ ' and ' ~ pick.covers)]) }}
+    {{ return(
+        [dbt_dedup._keys_sql(key, '_dedup_raw', dbt_dedup._live_frontier(run, pick).in_tail ~ ' and ' ~ pick.covers)]
+    ) }}
 {% endmacro %}
 
 

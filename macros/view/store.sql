@@ -1,4 +1,7 @@
-{# A dedup_view: RAW minus two sets of losers. HIST is frozen history, and LIVE is the tail. `_store_for` lists the fields. #}
+{#
+    A dedup_view: RAW minus two sets of losers. HIST is frozen history, and LIVE is the tail.
+    `_store_for` lists the fields.
+#}
 {% macro _view_store() %}
     {{ return({
         'materialized': 'dedup_view',
@@ -52,7 +55,9 @@
     {% if not rule.engine.one_snapshot %}
         {{ return(dbt_dedup._ranked_as_of_sql(rule, helpers, bound)) }}
     {% endif %}
-    {{ return(dbt_dedup._view_sql(rule, helpers, bound, rule.carried if rule.engine.prunes_by_join else rule.id + rule.prune_by)) }}
+    {{ return(dbt_dedup._view_sql(
+        rule, helpers, bound, rule.carried if rule.engine.prunes_by_join else rule.id + rule.prune_by
+    )) }}
 {% endmacro %}
 
 

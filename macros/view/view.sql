@@ -30,7 +30,9 @@
     {% set shape = dbt_dedup._shape_sql(rule) %}
     {% set types = rule.columns | map(attribute='type') | join(', ') %}
     {% set alias = '_dedup_text_' ~ local_md5(create(view, query, shape) ~ run.reads ~ types)[:12] %}
-    {{ return(none if alias in text | lower else create(view, 'select * from (\n' ~ query ~ '\n) as ' ~ alias, shape)) }}
+    {{ return(
+        none if alias in text | lower else create(view, 'select * from (\n' ~ query ~ '\n) as ' ~ alias, shape)
+    ) }}
 {% endmacro %}
 
 

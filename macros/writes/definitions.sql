@@ -6,7 +6,9 @@
         {{ return(statements) }}
     {% endif %}
     {% set statements = dbt_dedup._spell_ddl(run, write) %}
-    {{ return(dbt_dedup._fenced_ddl_sql({'fence': fence, 'engine': run.rule.engine}, statements) if fence else statements) }}
+    {{ return(
+        dbt_dedup._fenced_ddl_sql({'fence': fence, 'engine': run.rule.engine}, statements) if fence else statements
+    ) }}
 {% endmacro %}
 
 
@@ -29,7 +31,9 @@
         {{ return(filling + adapter.dispatch('organize', 'dbt_dedup')(m, 'stage', true)) }}
 
     {% elif write.kind == 'replace' and 'width' in write %}
-        {{ return([dbt_dedup._replace_table_sql(write.target, dbt_dedup._fenced_rows_sql(fence, write.rows, write.width))]) }}
+        {{ return(
+            [dbt_dedup._replace_table_sql(write.target, dbt_dedup._fenced_rows_sql(fence, write.rows, write.width))]
+        ) }}
 
     {% elif write.kind == 'swap' %}
         {{ return(adapter.dispatch('swap_table', 'dbt_dedup')(dbt_dedup._start_for_engine(run))) }}

@@ -15,7 +15,8 @@
         ~ ' Readers are not harmed.' -%}
     {%- set is_untouched = '' -%}
     {%- if seen -%}
-        {%- set is_untouched = ' or written_at ' ~ ('= ' ~ dbt_dedup._text(seen.written_at) if seen.written_at else 'is null') -%}
+        {%- set is_untouched = ' or written_at '
+            ~ ('= ' ~ dbt_dedup._text(seen.written_at) if seen.written_at else 'is null') -%}
     {%- endif -%}
 select {{ dbt_dedup._zero_or_error('count(*) <> 1', dbt_dedup._text(message)) }} as is_lost
 from {{ ledger }} where entry = 'model' and (holder = '{{ holder }}'{{ is_untouched }})

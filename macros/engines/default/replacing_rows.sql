@@ -7,7 +7,9 @@
 {% macro _delete_and_insert_sql(m, keys, scope, winners) %}
     {% set is_listed = 'exists (select 1 from ' ~ keys ~ ' where ' ~ dbt_dedup._has_key(m.key) ~ ')' %}
     {% set delete = {'kind': 'delete', 'target': m.helpers.model, 'where': scope ~ '\n    and ' ~ is_listed} %}
-    {% set insert = {'kind': 'insert', 'target': m.helpers.model, 'rows': winners, 'columns': m.shown, 'sorted_by': m.sorted_by} %}
+    {% set insert = {
+        'kind': 'insert', 'target': m.helpers.model, 'rows': winners, 'columns': m.shown, 'sorted_by': m.sorted_by
+    } %}
     {{ return([dbt_dedup._change_sql(delete, m.fence), dbt_dedup._change_sql(insert, m.fence)]) }}
 {% endmacro %}
 

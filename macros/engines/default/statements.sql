@@ -1,7 +1,13 @@
-{# How an engine is taken to be asked and written to unless its own folder says otherwise. docs/engines.md describes each macro. #}
+{#
+    How an engine is taken to be asked and written to unless its own folder says otherwise. docs/engines.md describes
+    each macro.
+#}
 
 {% macro default__describe(relation, query) %}
-    {% do dbt_dedup._fail('this needs the macro ' ~ adapter.type() ~ "__describe. The package's docs/engines.md says how to add an engine.") %}
+    {% do dbt_dedup._fail(
+        'this needs the macro ' ~ adapter.type()
+        ~ "__describe. The package's docs/engines.md says how to add an engine."
+    ) %}
 {% endmacro %}
 
 
@@ -18,7 +24,7 @@ where table_schema = {{ dbt_dedup._text(dbt_dedup._listed_name(relation, 'schema
 {# This needs nothing but `catalog`, so it works on any engine. It asks once for each schema. #}
 {% macro default__schemas_with(relation) %}
     {% set schemas = [] %}
-    {% for schema in adapter.list_schemas(relation.database) %}
+    {% for schema in list_schemas(relation.database).columns[0].values() %}
         {% do schemas.append(schema) if dbt_dedup._look_up([relation.incorporate(path={'schema': schema})]).kinds %}
     {% endfor %}
     {{ return(schemas) }}
@@ -133,7 +139,8 @@ create or replace view {{ relation }} as
 
 
 {% macro default__swap_table(start) %}
-    {% set rename = 'alter table ' ~ start.m.next.model ~ ' rename to ' ~ start.m.relation.include(database=false, schema=false) %}
+    {% set rename = 'alter table ' ~ start.m.next.model ~ ' rename to '
+        ~ start.m.relation.include(database=false, schema=false) %}
     {{ return(dbt_dedup._drop_model(start) + dbt_dedup._fenced_ddl_sql(start.m, [rename])) }}
 {% endmacro %}
 

@@ -88,9 +88,12 @@ where refobjid in (
     and pg_class.oid is distinct from to_regclass({{ dbt_dedup._text(m.relation.render()) }})
     {%- endset %}
     {% for row in dbt_dedup._query(query) %}
-        {% do adapter.cache_dropped(api.Relation.create(database=m.relation.database, schema=row.nspname, identifier=row.relname)) %}
+        {% do adapter.cache_dropped(
+            api.Relation.create(database=m.relation.database, schema=row.nspname, identifier=row.relname)
+        ) %}
         {% do dbt_dedup._progress(m.name,
-            'the rebuild drops the view ' ~ row.nspname ~ '.' ~ row.relname ~ ', which reads the old helpers. Build it again.'
+            'the rebuild drops the view ' ~ row.nspname ~ '.' ~ row.relname
+            ~ ', which reads the old helpers. Build it again.'
         ) %}
     {% endfor %}
     {{ return([]) }}

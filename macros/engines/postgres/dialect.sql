@@ -37,7 +37,9 @@
 
 {# The binary form exists for types that have no hash, such as json, and ignores the connection's settings. #}
 {% macro postgres__row_hash(expressions) %}
-    {{ return("cast(cast('x' || left(md5(record_send(row(" ~ expressions | join(', ') ~ '))), 16) as bit(64)) as bigint)') }}
+    {{ return(
+        "cast(cast('x' || left(md5(record_send(row(" ~ expressions | join(', ') ~ '))), 16) as bit(64)) as bigint)'
+    ) }}
 {% endmacro %}
 
 
@@ -73,7 +75,10 @@
     {%- for column in columns[1:] -%}
         {%- set name = column.quoted -%}
         {%- set key = '_dedup_key_' ~ (loop.index + 1) -%}
-        {%- do sought.append('array[case when true then ' ~ name ~ ' else (select ' ~ key ~ ' from ' ~ keys ~ ') end], ' ~ name ~ ' is null') -%}
+        {%- do sought.append(
+            'array[case when true then ' ~ name ~ ' else (select ' ~ key ~ ' from ' ~ keys ~ ') end], ' ~ name
+            ~ ' is null'
+        ) -%}
         {%- do listed.append('array[case when false then ' ~ name ~ ' else ' ~ key ~ ' end], ' ~ key ~ ' is null') -%}
     {%- endfor -%}
 (

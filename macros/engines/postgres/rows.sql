@@ -1,4 +1,7 @@
-{# The adapter's look-up reads information_schema, which leaves out materialized views. A domain counts as its base type. #}
+{#
+    The adapter's look-up reads information_schema, which leaves out materialized views.
+    A domain counts as its base type.
+#}
 {% macro postgres__input_columns(relation) %}
     {% set lookup -%}
         select attname, case typtype when 'd' then format_type(typbasetype, typtypmod) else format_type(atttypid, atttypmod) end

@@ -1,4 +1,7 @@
-{# The adapter leaves BEGIN to the driver, which sends it once: after the first COMMIT every statement would commit by itself. #}
+{#
+    The adapter leaves BEGIN to the driver, which sends it once: after the first COMMIT every statement would commit by
+    itself.
+#}
 {% macro postgres__send(m, statements) %}
     {% do dbt_dedup.default__send(m, ['begin'] + statements) %}
 {% endmacro %}
@@ -38,7 +41,10 @@ alter table {{ filled }} rename to {{ relation.include(database=false, schema=fa
 {%- endmacro %}
 
 
-{# It takes no lock that a reader would wait for, and keeps the views that read the table. An INSERT would not run the query in parallel. #}
+{#
+    It takes no lock that a reader would wait for, and keeps the views that read the table.
+    An INSERT would not run the query in parallel.
+#}
 {% macro postgres__overwrite(relation, query) -%}
 create temporary table _dedup_incoming as
 {{ query }};
@@ -55,8 +61,9 @@ drop table _dedup_incoming
 
 
 {#
-    With an index on the ids, a reader of a few rows probes the set, and one whose filter the planner underestimates stays
-    linear. Where it expects one row, it takes the plan that starts soonest, and only a hash index starts as soon as a scan.
+    With an index on the ids, a reader of a few rows probes the set, and one whose filter the planner underestimates
+    stays linear. Where it expects one row, it takes the plan that starts soonest, and only a hash index starts as soon
+    as a scan.
 #}
 {% macro postgres__organize(m, role, is_new) %}
     {% set indexes = {} %}
@@ -82,7 +89,10 @@ drop table _dedup_incoming
 {% endmacro %}
 
 
-{# A B-tree refuses long values. A hash index takes quadratic time where many are equal, as the first column of several may be. #}
+{#
+    A B-tree refuses long values.
+    A hash index takes quadratic time where many are equal, as the first column of several may be.
+#}
 {% macro _postgres_key_index(m) %}
     {% if not dbt_dedup._hashable(m, m.key[:1]) %}
         {{ return('btree') }}

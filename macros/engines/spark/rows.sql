@@ -25,7 +25,10 @@ where _dbt_dedup_rank = 1
 {%- endmacro %}
 
 
-{# An interval literal would count whole days by the session's clock. `coalesce` takes a date for its midnight in no zone. #}
+{#
+    An interval literal would count whole days by the session's clock.
+    `coalesce` takes a date for its midnight in no zone.
+#}
 {% macro spark__within_gap(earlier, later, milliseconds) -%}
     {{ later }} <= coalesce({{ earlier }}, cast(null as timestamp_ntz)) + make_interval(0, 0, 0, 0, 0, 0, {{ dbt_dedup._in_seconds(milliseconds) }})
 {%- endmacro %}

@@ -14,7 +14,10 @@
 {% endmacro %}
 
 
-{# Where a constant overflows to NULL, every result of the default's CASE is NULL, and Spark drops its condition unevaluated. #}
+{#
+    Where a constant overflows to NULL, every result of the default's CASE is NULL, and Spark drops its condition
+    unevaluated.
+#}
 {% macro spark__value_or_error(value, condition, message) -%}
     case when {{ condition }} then raise_error({{ message }}) else {{ value }} end
 {%- endmacro %}
