@@ -5,7 +5,7 @@ import pytest
 from harness.orders import KEEP_FIRST, KEEP_LATEST, day, model_sql
 from suite.snowflake.support import HELPERS, dynamic, publish, running, shown
 
-pytestmark = [pytest.mark.engines("snowflake"), pytest.mark.xdist_group("snowflake life")]
+pytestmark = [pytest.mark.engines("snowflake"), pytest.mark.xdist_group("snowflake life"), pytest.mark.slow]
 
 RUNNING = {"x_dup_live", "x_dedup_seen", "x_dedup_publisher"}
 ROWS = [(1, 1, 1), (1, 2, 2), (2, 9, 9), (2, 10, 10)]

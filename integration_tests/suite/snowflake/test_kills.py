@@ -16,7 +16,7 @@ from snowflake.connector.errors import ProgrammingError
 from harness.orders import KEEP_FIRST, KEEP_LATEST, SELECT_ALL, day, model_sql
 from suite.snowflake.support import HELPERS, after_statements, dynamic, running
 
-pytestmark = [pytest.mark.engines("snowflake"), pytest.mark.xdist_group("snowflake kills")]
+pytestmark = [pytest.mark.engines("snowflake"), pytest.mark.xdist_group("snowflake kills"), pytest.mark.slow]
 
 OLD, NEW, THIRD = KEEP_LATEST, KEEP_FIRST, {**KEEP_FIRST, "order_by": "version desc"}
 PRIVATE = re.compile(r"(select|with|show|describe|create or replace temporary|begin)\b")

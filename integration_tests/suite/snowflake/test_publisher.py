@@ -8,7 +8,11 @@ import pytest
 from harness.orders import KEEP_FIRST, SEAM_IN_KEY, day
 from suite.snowflake.support import dynamic
 
-pytestmark = [pytest.mark.engines("snowflake"), pytest.mark.xdist_group("snowflake publisher")]
+pytestmark = [
+    pytest.mark.engines("snowflake"),
+    pytest.mark.xdist_group("snowflake publisher"),
+    pytest.mark.slow,
+]
 
 PROMISED = "select max(stamp) from {{ target.schema }}.promise"
 MODELS = {

@@ -10,6 +10,7 @@ pytestmark = ON_TRINO
 
 
 @pytest.mark.parametrize("kind", ["dedup_view", "dedup_table"])
+@pytest.mark.on_demand("dedup_table")
 def test_the_generic_tests_find_their_faults_and_a_repair_mends_them(project, engine, kind):
     fleet = Fleet(project)
     fleet.add("x", KEEP_LATEST, kind, view_security="invoker")

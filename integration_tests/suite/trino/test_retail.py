@@ -40,11 +40,11 @@ def replay(tmp_path_factory):
 
 
 @pytest.fixture
-def servers(engine_name, tmp_path_factory):
+def servers(engine_name, request, tmp_path_factory):
     try:
         installation()
     except Unavailable as reason:
-        pytest.skip(str(reason))
+        (pytest.fail if request.config.getoption("--require-engines") else pytest.skip)(str(reason))
     with cluster(tmp_path_factory.mktemp(engine_name), workers=2, settings=SETTINGS) as running:
         yield running
 
@@ -96,7 +96,7 @@ def lose_a_worker(project, worker):
 
 @pytest.mark.parametrize(
     ("models", "fatal_load"),
-    [(list(MODELS), None), (["whole_row_first"], 1)],
+    [pytest.param(list(MODELS), None, marks=pytest.mark.on_demand), (["whole_row_first"], 1)],
     ids=["whole", "losing-a-worker"],
 )
 def test_the_models_equal_the_oracle_after_every_load(servers, replay, tmp_path, models, fatal_load):

@@ -20,6 +20,7 @@ def attach(project, name, *tests):
 
 
 @pytest.mark.parametrize("stamp_type", ["timestamptz", "timestamp"])
+@pytest.mark.on_demand("timestamp")
 def test_stamps_a_microsecond_apart(project, engine, stamp_type):
     """The last rows arrive in the hour that Paris has twice, and dbt connects from a third zone."""
     zone = ZoneInfo("UTC") if stamp_type == "timestamptz" else None

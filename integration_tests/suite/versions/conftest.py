@@ -8,6 +8,12 @@ from harness import versions
 from harness.engines.base import Unavailable
 
 
+def as_parameter(version):
+    """The quick tests keep to our own dbt and to v2, which differs most."""
+    is_quick = version in (versions.OWN_VERSION, "v2")
+    return pytest.param(version, marks=[] if is_quick else [pytest.mark.slow])
+
+
 @pytest.fixture(scope="session")
 def runner_of(request):
     """A function from a version to its running dbt."""
@@ -25,6 +31,6 @@ def runner_of(request):
         yield runner
 
 
-@pytest.fixture(scope="module", params=versions.VERSIONS)
+@pytest.fixture(scope="module", params=[as_parameter(version) for version in versions.VERSIONS])
 def runner(request, runner_of):
     return runner_of(request.param)

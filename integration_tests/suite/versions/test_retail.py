@@ -11,7 +11,7 @@ from suite.versions.shop import ONE_WORKER
 # One key that holds the seam, and one whose duplicates lie far apart.
 SOME_VIEWS = ["whole_row_first", "customer_latest"]
 
-pytestmark = [ONE_WORKER, NEEDS_DATA, pytest.mark.on_demand("1.11", "1.12")]
+pytestmark = [ONE_WORKER, NEEDS_DATA, pytest.mark.on_demand("1.11", "1.12"), pytest.mark.slow]
 
 
 @pytest.fixture(scope="module")
