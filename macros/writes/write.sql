@@ -36,10 +36,12 @@
 
 {# The statements for `writes`, each as `sql` and whether it only `changes_rows`. An engine may be asked first. #}
 {% macro _spell(run, writes) %}
+    {% set run_fence = run.fence if run else none %}
     {% set statements = [] %}
     {% for write in writes %}
         {% set changes_rows = write.kind in ['update', 'insert', 'delete', 'overwrite', 'replace_keys'] %}
-        {% set fence = write.get('fence', run.fence if run else none) %}
+        {# Under dbt v2, `get` gives its default for a value that is none. #}
+        {% set fence = write.fence if 'fence' in write else run_fence %}
         {% for sql in (dbt_dedup._spell_change if changes_rows else dbt_dedup._spell_definition)(run, write, fence) %}
             {% do statements.append({'sql': sql, 'changes_rows': changes_rows}) %}
         {% endfor %}
