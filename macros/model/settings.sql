@@ -103,7 +103,7 @@
     {% set settings = {'given': written.keys() | list, 'faults': faults} %}
     {% for setting, entry in declared.items() %}
         {% set is_list = entry.kind in ['columns', 'order', 'choices'] %}
-        {% set value = written.get(setting, entry.default) %}
+        {% set value = written[setting] if setting in written else entry.default %}
         {# YAML reads a bare `none` as text. A column of that name can be quoted. #}
         {% if entry.get('may_be_none') and value in [none, 'none', 'None', []] %}
             {% do settings.update({setting: [] if is_list else none}) %}
