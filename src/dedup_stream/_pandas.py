@@ -40,7 +40,8 @@ def _converted(values: Any) -> pa.Array:
         codes, categories = values.array.codes, _converted(values.dtype.categories)
         if isinstance(categories, pa.ChunkedArray):
             categories = categories.combine_chunks()
-        indices = pa.array(codes, mask=codes < 0)
+        # pandas makes the codes just wide enough, and a later frame may have more categories.
+        indices = pa.array(codes, pa.int32(), mask=codes < 0)
         return pa.DictionaryArray.from_arrays(indices, categories, ordered=values.dtype.ordered)
     if isinstance(values.dtype, np.dtype) and values.dtype.kind in "OSU":
         objects = values.to_numpy(dtype=object, copy=True)

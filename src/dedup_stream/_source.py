@@ -10,8 +10,10 @@ from typing import Any, Protocol, TypeAlias
 import pyarrow as pa
 
 from dedup_stream._drift import Types, conformed
+from dedup_stream._duckdb import relation_reader
 from dedup_stream._errors import InputError
 from dedup_stream._pandas import table_of
+from dedup_stream._polars import polars_reader
 
 # Bounds the working memory per batch, and is enough to hide the cost of each call from Python.
 BATCH_ROWS = 65_536
@@ -105,19 +107,12 @@ def _item(data: Any) -> Item | None:
     if _is_instance(data, "pandas", "DataFrame"):
         return table_of(data)
     if _is_instance(data, "duckdb", "DuckDBPyRelation"):
-        return _relation_reader(data)
-    if hasattr(data, "__arrow_c_stream__"):
-        return pa.RecordBatchReader.from_stream(data)
-    return None
-
-
-def _relation_reader(relation: Any) -> pa.RecordBatchReader:
-    if int(sys.modules["duckdb"].__version__.split(".")[0]) < 2:
-        # These versions end a stream early, with no error, when its connection runs another query.
-        # `execute` fetches the whole result first.
-        relation = relation.execute()
-    open_reader = getattr(relation, "to_arrow_reader", None) or relation.fetch_arrow_reader
-    return open_reader(BATCH_ROWS)
+        return relation_reader(data, BATCH_ROWS)
+    if not hasattr(data, "__arrow_c_stream__"):
+        return None
+    if any(kind.__module__.startswith("polars.") for kind in type(data).__mro__):
+        return polars_reader(data)
+    return pa.RecordBatchReader.from_stream(data)
 
 
 def _listed_item(item: object) -> Item:
