@@ -39,9 +39,8 @@ class Command:
         )
 
     def ending(self, number, outcome):
-        killed, name = self.taps[number].killed, f"m{number}"
+        tap, name = self.taps[number], f"m{number}"
         if self.kind == REPAIR:
-            return Ending(outcome.success, killed, outcome.log)
-        return Ending(
-            outcome.status(name) == "success", killed, f"{outcome.message(name)}\n{outcome.said(name)}"
-        )
+            return Ending(outcome.success, tap.killed, tap.is_light, outcome.log)
+        log = f"{outcome.message(name)}\n{outcome.said(name)}"
+        return Ending(outcome.status(name) == "success", tap.killed, tap.is_light, log)

@@ -20,6 +20,7 @@ class Ledger:
     seam: dt.datetime | None = None
     partitions: dict = field(default_factory=dict)
     withdrawn: bool = False  # as it is during a swap
+    audited_at: dt.datetime | None = None
 
     @classmethod
     def read(cls, engine, name):
@@ -30,11 +31,9 @@ class Ledger:
         ledger = cls()
         for entry, fingerprint, covered_to, seam, start, *partition in rows:
             if entry == "model":
-                ledger.covered_to, ledger.seam, ledger.withdrawn = (
-                    covered_to,
-                    seam,
-                    fingerprint == "withdrawn",
-                )
+                ledger.covered_to, ledger.seam = covered_to, seam
+                ledger.withdrawn = fingerprint == "withdrawn"
+                ledger.audited_at = Partition(*partition).checked_at
             else:
                 ledger.partitions[start] = Partition(*partition)
         return ledger

@@ -56,6 +56,10 @@ class Loader:
         if self.in_run:
             self.raced.update(row["_id"] for row in self.rows[-len(rows) :])
 
+    def spare(self, rows):
+        """A run may have ranked these rows, and no count has seen them."""
+        self.raced.update(row["_id"] for row in rows)
+
     def pick(self, position, spared):
         rows = [row for row in reversed(self.rows) if row["_id"] not in spared]
         return rows[position % len(rows)] if rows else None

@@ -21,6 +21,13 @@ from suite.proof.tap import Kill
 from suite.proof.twin import Twin
 from suite.proof.verdict import judge, judge_overlap
 
+# For the tally: why a run that might have been light was not, in the words of its closing line.
+AUDITS = {
+    "audits that were due": "it was due",
+    "audits for a total that was off": "the number of covered rows has changed",
+    "audits for a backfill": "new rows belong to frozen history",
+}
+
 
 @dataclass(frozen=True)
 class Race:
@@ -62,6 +69,11 @@ class Machine:
     def retune(self, tunings):
         for number, tuning in self.ours(tunings):
             self.subjects[number].tuning = tuning
+
+    def make_audits_due(self, last_audits):
+        """For each model, a key of `subject.LAST_AUDITS`."""
+        for number, last_audit in self.ours(last_audits):
+            self.subjects[number].make_audit_due(last_audit)
 
     def change_rules(self, changes):
         for number, change in self.ours(changes):
@@ -154,7 +166,7 @@ class Machine:
             for run, ending in zip(runs, endings, strict=True):
                 self.count(number, run, ending)
             judge_overlap(self.subjects[number], runs, endings, races[number].second_stall is not None)
-            self.conclude(number)
+            self.conclude(number, endings)
 
     def launch(self, invocation, command, stalls):
         """Takes the invocation to the threshold of its first model. It will pause at each of them."""
@@ -232,11 +244,13 @@ class Machine:
             if ending.succeeded:
                 self.readers[number].end_torn_read()
             judge(self.subjects[number], run, ending)
-            self.conclude(number)
+            self.conclude(number, [ending])
 
-    def conclude(self, number):
+    def conclude(self, number, endings):
         self.read(number)
         subject = self.subjects[number]
+        if any(ending.is_light for ending in endings):
+            self.loader.spare(change.after for change in subject.damage.changes if change.after)
         subject.runs_ended()
         subject.expire_lease()
         self.tally["rows that were back after retention"] += subject.memory.owes_only_for_a_pin(
@@ -254,6 +268,13 @@ class Machine:
             f"runs on {self.mode}": True,
             f"runs of {rule.materialized}": True,
             "killed runs": ending.killed,
+            "light runs": ending.is_light,
+            f"light runs of {rule.materialized}": ending.is_light,
+            "killed light runs": ending.is_light and ending.killed,
+            "light runs under keep": ending.is_light and rule.keeps,
+            "light runs after damage": ending.is_light and subject.damage.changes,
+            "light runs that gave way": ending.is_light and "another run" in ending.log,
+            **{event: f"because {reason}" in ending.log for event, reason in AUDITS.items()},
             "runs that gave way": "another run" in ending.log,
             "runs after damage": subject.damage.changes,
             "runs after a purge, under keep": rule.keeps and any(c.is_purge for c in subject.damage.changes),

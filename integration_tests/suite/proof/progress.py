@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from harness import oracle
 from suite.proof.ledger import Ledger
+from suite.proof.raw import plain
 from suite.proof.rule import Rule, Tuning
 
 NOTHING = dt.datetime(1700, 1, 1)  # the watermark of a model that covers no row
@@ -71,6 +72,14 @@ class Run:
         if blind and self.tuning.on_backfill == "hold":
             stamps = [stamp for stamp in stamps if stamp < min(blind)]
         return max([self.ledger.covered_to or NOTHING, *stamps])
+
+    @property
+    def must_audit(self):
+        """Whether it was asked to, or the last audit is not known to lie within `audit_every`."""
+        if self.full_refresh or self.forced or not self.ledger.audited_at:
+            return True
+        age = plain(dt.datetime.now(dt.timezone.utc)) - self.ledger.audited_at
+        return not dt.timedelta(0) <= age < dt.timedelta(days=self.tuning.audit_days)
 
     def check_scrub(self, name, after):
         """No partition may be passed over for one checked more recently, or while budget remains."""

@@ -153,6 +153,7 @@ class Tuning:
     count_rows: int = 1000
     gated: bool = False  # whether the table `loader` gives loaded_to
     unsettled_days: float | None = None  # how far behind the loader `settle` keeps the watermark
+    audit_days: int = 0  # `audit_every`. No test lasts a day, so only a step makes an audit due.
 
     @property
     def counts_only_a_total(self):
@@ -163,25 +164,27 @@ class Tuning:
         """The latest stamp that `settle` allows on the loader's day `now`.
 
         Stamps are three hours apart, so neither rounding nor the real clock's advance changes the rows.
+        A changed setting makes an audit, so with `audit_every` this moves only once in four days.
         """
-        return (
-            None if self.unsettled_days is None else day(now - self.unsettled_days) + dt.timedelta(minutes=30)
-        )
+        if self.unsettled_days is None:
+            return None
+        today = now // 4 * 4 + 2 if self.audit_days else now
+        return day(today - self.unsettled_days) + dt.timedelta(minutes=30)
 
-    def settings(self, rule, now):
+    def settings(self, rule, now, cutoff):
+        """`cutoff` is where `retention` ends."""
         settings = {
             name: getattr(self, name) for name in ("on_backfill", "batch_rows", "scrub_rows", "count_rows")
         }
         settings.update(live_window=f"{self.live_days} days")
+        if self.audit_days:
+            settings.update(audit_every=f"{self.audit_days} days")
         if self.gated:
             settings.update(loaded_to="select loaded_to from analytics.loader")
         # The stamps lie years back, so these durations span those years too.
         clock = plain(dt.datetime.now(dt.timezone.utc))
         clock = clock if rule.ingested_at in ZONED else rule.wall_clock(clock)
-        ends = {
-            "settle": self.settled(now),
-            "retention": rule.retention_days and day(now - rule.retention_days),
-        }
+        ends = {"settle": self.settled(now), "retention": cutoff}
         settings.update(
             {name: f"{(clock - end) // dt.timedelta(hours=1)} hours" for name, end in ends.items() if end}
         )

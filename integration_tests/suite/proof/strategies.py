@@ -9,6 +9,7 @@ from suite.proof.machine import Race
 from suite.proof.marts import KINDS
 from suite.proof.mishaps import MOVES, SHAPE, Mishaps
 from suite.proof.rule import Rule, Tuning
+from suite.proof.subject import LAST_AUDITS
 from suite.proof.tap import Kill
 
 RULE = {
@@ -35,6 +36,8 @@ TUNING = {
     "gated": (False, False, False, True),
     "unsettled_days": (None, None, None, None, 0.5, 2),
 }
+# Dealt in turn, at the start and with each new tuning. There are five, so that each meets each retention.
+AUDIT_DAYS = (1, 1, 0, 1, 1)
 # These stay as they are dealt, in turn.
 RETENTION = (
     {"retention_days": 4, "keeps": True, "table": True},
@@ -45,19 +48,21 @@ RETENTION = (
     {},
 )
 MOSTLY_KEPT = tuple(RETENTION[n] for n in (0, 1, 2, 0, 3, 2))
-assert [{*RULE, *SHAPE, *RETENTION[0]}, set(TUNING)] == [
+assert [{*RULE, *SHAPE, *RETENTION[0]}, {*TUNING, "audit_days"}] == [
     {each.name for each in fields(kind)} for kind in (Rule, Tuning)
 ]
 
 KEYS, VERSIONS, OPS = (1, 2, 3, 4, None), (1, 2, 3, None), "uuudx"
 # The age of a row's event, in days. A negative one lies in the future.
 RECENT, OLD = (0, 0, 0.125, 0.5, 1, 1, 2, None, -3), (2, 3, 3.125, 4, 5, 5.875, 6, 9)
+FRESH = (0, 0, 0, 0, 0, None, -3)  # these lie in the live tail, so a light run can take them
 TAMPERINGS = (
     *((role, how) for role in ("hist", "live", "watermark", "ledger", "model") for how in ("empty", "drop")),
     ("watermark", "double"),
     ("watermark", "blank"),
 )
 REQUESTS = 18  # in a run that has something to do, roughly; a rebuild has twice as many
+LIGHT_REQUESTS = 9  # in a light run, whose fourth is its pick
 
 # How often each kind of episode is drawn. An episode is a method of `Draw`, and gives a few steps.
 EVERYTHING = {
@@ -74,6 +79,7 @@ EVERYTHING = {
     "repair": 2,
     "overlap": 2,
     "overlap_with_a_repair": 1,
+    "between_audits": 5,
 }
 WITH_PURGES = {**EVERYTHING, "purge": 6, "daily_run": 8}
 WITH_MISHAPS = {
@@ -94,6 +100,7 @@ class Profile:
     weights: dict = field(default_factory=EVERYTHING.copy)
     fixed: dict = field(default_factory=dict)  # the settings that every model starts with
     retention: tuple = ()  # dealt in turn; by default RETENTION, if there are purges
+    audit_days: tuple = AUDIT_DAYS
     moves: tuple = MOVES  # those that the episode `mishaps` pairs
     marts: float = 0  # the chance that some run after a step
 
@@ -113,7 +120,7 @@ def schedule(seed, profile):
     rules = draw.each_model(Rule, {**RULE, **SHAPE} if "mishaps" in profile.weights else RULE)
     if retention := profile.retention or RETENTION * ("purge" in profile.weights):
         rules = [replace(rule, **extra) for rule, extra in zip(rules, itertools.cycle(retention))]
-    models = zip(rules, draw.each_model(Tuning, TUNING), strict=True)
+    models = zip(rules, map(draw.with_audit_days, draw.each_model(Tuning, TUNING)), strict=True)
     steps = [
         ("add_models", dict(enumerate(models))),
         ("write", *(draw.load() for _ in range(draw.choice((0, 2, 3, 4, 5, 6))))),
@@ -135,6 +142,8 @@ class Draw(Mishaps, random.Random):
         super().__init__(seed)
         self.numbers, self.fixed, self.moves = range(profile.models), profile.fixed, profile.moves
         self.keys = list(KEYS)
+        self.audit_days = itertools.cycle(profile.audit_days)
+        self.may_overlap = "overlap" in profile.weights
 
     def deal(self, values, count):
         """Each value comes once before any comes twice, so that even a short schedule is varied."""
@@ -156,7 +165,10 @@ class Draw(Mishaps, random.Random):
         return draw() if self.random() < chance else None
 
     def tuning(self):
-        return self.choice(self.each_model(Tuning, TUNING))
+        return self.with_audit_days(self.choice(self.each_model(Tuning, TUNING)))
+
+    def with_audit_days(self, tuning):
+        return replace(tuning, audit_days=next(self.audit_days))
 
     def change(self):
         """One setting at a time, since each must cause a rebuild by itself."""
@@ -196,11 +208,11 @@ class Draw(Mishaps, random.Random):
             ]
         )
 
-    def interruptions(self):
+    def interruptions(self, requests=REQUESTS):
         if self.random() < 0.5:
             return {}
         return {
-            self.choice(self.numbers): (self.randrange(2, REQUESTS), self.choice((self.load, self.breach))())
+            self.choice(self.numbers): (self.randrange(2, requests), self.choice((self.load, self.breach))())
         }
 
     def loads(self):
@@ -234,11 +246,49 @@ class Draw(Mishaps, random.Random):
             *self.daily_run(),
         ]
 
-    def news(self, pause=1):
+    def news(self, pause=1, ages=None):
         """A load with a row of some keys that are known, so that it replaces winners or comes too late to."""
         keys = self.sample(self.keys, min(6, len(self.keys)))
-        rows = [(key, self.choice(RECENT), self.choice(VERSIONS), self.choice(OPS)) for key in keys]
-        return ("write", ("load", rows + self.rows(), pause), ("announce", 0))
+        rows = [(key, self.choice(ages or RECENT), self.choice(VERSIONS), self.choice(OPS)) for key in keys]
+        return ("write", ("load", rows + self.rows(ages or RECENT + OLD), pause), ("announce", 0))
+
+    def between_audits(self):
+        """Most other episodes bring a backfill, and so an audit. These loads leave the runs light."""
+        mishaps = [self.light_damage, self.light_damage, *[self.light_overlap] * self.may_overlap]
+        due = self.for_some(lambda: self.choice(list(LAST_AUDITS)), 0.4)
+        return [
+            self.fresh_news(),
+            ("run",),
+            self.fresh_news(),
+            ("run", self.for_some(self.light_kill, 0.7), RUN, self.interruptions(LIGHT_REQUESTS)),
+            *self.choice(mishaps)(),
+            ("make_audits_due", due),
+            self.fresh_news(),
+            ("run",),
+        ]
+
+    def fresh_news(self):
+        return self.news(self.choice((0, 0, 0.5, 1)), FRESH)
+
+    def light_kill(self):
+        return Kill(*self.choice(((0, 5), (0, 6), (0, 7), (1, 0), (2, 0), (3, 0))))
+
+    def light_damage(self):
+        """One breach, two, or a late commit and a delete that cancel in the total."""
+        cancelling = [("delete", self.randrange(60)), ("commit_late", self.rows()[:1], self.randrange(60))]
+        breaches = self.choice(([self.breach()], [self.breach(), self.breach()], cancelling))
+        return [("write", *breaches), self.fresh_news(), ("run", self.for_some(self.light_kill, 0.2))]
+
+    def light_overlap(self):
+        def stall():
+            return self.randrange(4, LIGHT_REQUESTS)
+
+        def race():
+            fate = self.choice([{}, {"second_kill": self.light_kill()}, {"second_stall": stall()}])
+            load = self.maybe(lambda: self.load(self.choice((FRESH, FRESH, OLD))), 0.5)
+            return Race(stall(), load, self.maybe(self.change, 0.15), **fate)
+
+        return [self.fresh_news(), ("overlap", self.for_some(race, 1))]
 
     def new_ranking(self):
         setting = self.choice(("order", "order", "key", "key", "null_keys", "straddle"))

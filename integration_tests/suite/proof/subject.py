@@ -23,6 +23,12 @@ FAILING_HOOKS = {
     "in the transaction": {"sql": f"select * from {HOOK_ERROR}", "transaction": True},
     "after the commit": {"sql": f"select * from {HOOK_ERROR}", "transaction": False},
 }
+# What the ledger says of the last audit, such that the next is due.
+LAST_AUDITS = {
+    "unknown": "null",
+    "long ago": "cast('2000-01-01' as timestamp)",
+    "in the future": "cast('2200-01-01' as timestamp)",
+}
 
 
 class Subject:
@@ -30,6 +36,8 @@ class Subject:
         self.project, self.engine, self.mode, self.name = project, project.engine, mode, name
         self.rule, self.tuning = rule, tuning
         self.former_rule = rule
+        self.tunings = set()  # those of the last complete run, and of the runs that have ended since
+        self.cutoff = None  # where `retention` ended for the last run
         self.written = {}  # every row that RAW has ever held, by its values
         self.old_table = None  # while the model's relation is that of an incremental model
         self.is_converting = False  # it has been one since the last complete run
@@ -56,14 +64,19 @@ class Subject:
         self.began_rebuild = False  # since the last complete run
 
     def settings(self, now):
-        return {**self.rule.settings, **self.tuning.settings(self.rule, now)}
+        """`retention` follows the loader, but a changed setting makes an audit.
+
+        So with `audit_every` it stays as it is, until a purge passes it or an audit is due.
+        """
+        if not (self.cutoff and self.tuning.audit_days):
+            self.cutoff = self.rule.retention_days and day(now - self.rule.retention_days)
+        return {**self.rule.settings, **self.tuning.settings(self.rule, now, self.cutoff)}
 
     def plan(self, now, hook=None, **kind):
         """Writes the model's file for a run on the loader's day `now`."""
         rule, config = self.rule, {"post_hook": FAILING_HOOKS[hook]} if hook else {}
         self.project.model(self.name, model_sql(self.settings(now), rule.materialized, rule.sql, **config))
-        cutoff = rule.retention_days and day(now - rule.retention_days)
-        return Run(rule, self.tuning, self.tuning.settled(now), cutoff, failing_hook=hook, **kind)
+        return Run(rule, self.tuning, self.tuning.settled(now), self.cutoff, failing_hook=hook, **kind)
 
     def plan_incremental(self, now):
         self.project.model(self.name, incremental_sql(self.rule, self.settings(now)))
@@ -99,10 +112,12 @@ class Subject:
     def raw_changed(self, before, after, purged_at_age=None):
         if after:
             self.written[values_of(after)] = after
+        if purged_at_age and self.cutoff and before["_ingested_at"] >= self.cutoff:
+            self.cutoff = None
         if (before or after)["_ingested_at"] <= self.picked:
             is_purge = bool(purged_at_age and self.rule.retention_days)
             assert not is_purge or purged_at_age >= self.rule.retention_days
-            change = Change(before, after, is_purge)
+            change = Change(before, after, is_purge, may_be_counted=bool(self.running))
             is_undone = before and any(before == earlier.after for earlier in self.damage.changes)
             self.changed_unseen |= bool(is_undone) or not all(
                 change.sides(rule) for rule in self.served if rule.admits(before) or rule.admits(after)
@@ -157,6 +172,15 @@ class Subject:
             self.moves |= {"a lost ledger"} if role == "ledger" else set()
             if self.name in before and self.name not in self.relations():
                 self.tampered.add(("model", "drop"))
+
+    def make_audit_due(self, last_audit):
+        self.cutoff = None
+        for ledger in {self.name_in(home) + RELATIONS["ledger"] for home in self.homes} & set(
+            self.relations()
+        ):
+            self.engine.query(
+                f"update {ledger} set checked_at = {LAST_AUDITS[last_audit]} where entry = 'model'"
+            )
 
     def was_tampered(self, roles, hows=("drop", "empty", "double", "blank")):
         return any(role in roles and how in hows for role, how in self.tampered)
@@ -263,14 +287,17 @@ class Subject:
             or self.swap_was_cut
         )
 
-    def run_completed(self, run, ledger):
-        self.damage.run_completed(run.rule, ledger, run.tuning.counts_only_a_total)
+    def run_completed(self, run, ledger, is_light):
+        if is_light:
+            self.damage.light_run_completed(run.rule, run.ledger.covered_to)
+        else:
+            self.damage.audit_completed(run.rule, ledger, run.tuning.counts_only_a_total)
         if run.rule.keeps and not self.may_rebuild:
             self.memory.note_overdue_rows(run.rule, min(run.cutoff, run.ledger.covered_to or NOTHING))
         self.changed_unseen &= not (run.forced or run.full_refresh) or bool(self.damage.changes)
         self.served, self.built, self.tampered, self.unpublished = [run.rule], True, set(), set()
         self.may_be_closed = self.swap_was_cut = self.began_rebuild = self.is_converting = False
-        self.moves = set()
+        self.moves, self.tunings = set(), set()
 
     def notice_cut_swap(self):
         self.swap_was_cut |= (
@@ -283,4 +310,6 @@ class Subject:
         if rule.keeps and self.built and self.served == [rule] and (watermark := self.published()):
             steady = [row for row in raws[0] if all(row in raw for raw in raws)]
             self.memory.published(rule, watermark, self.covered(rule, watermark, steady))
+        self.damage.runs_ended()
+        self.tunings |= {run.tuning for run in self.running}
         self.running, self.may_rebuild = [], False

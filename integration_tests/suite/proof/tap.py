@@ -17,6 +17,8 @@ COMMENT = re.compile(r"/\*.*?\*/|--[^\n]*", re.DOTALL)
 ADAPTERS_OWN = "duckdb_constraints()"
 PRIVATE = re.compile(r"(select|with|describe|show|alter session|create (or replace )?temp(orary)?)\b")
 DML = re.compile(r"\)\s*(insert into|update|delete from|merge into)\b")
+# A run's pick has the first of these columns, and that of a light run has both.
+PICK, LIGHT_PICK = "as present_rows", "as new_hashes"
 
 
 @dataclass(frozen=True)
@@ -45,6 +47,7 @@ class Tap:
     killed: bool = False
     in_transaction: bool = False
     wrote: bool = False
+    is_light: bool = False  # by its last pick, since a killed run logs no closing line
 
     @property
     def commits(self):
@@ -59,7 +62,9 @@ class Tap:
         if number == 0:
             self.on_start()
 
-    def admit(self):
+    def admit(self, sql):
+        if PICK in sql:
+            self.is_light = LIGHT_PICK in sql
         if self.kill and self.commits >= self.kill.commits:
             self.killed = self.overtime >= self.kill.statements
             self.overtime += 1
@@ -108,7 +113,7 @@ def tapping(current_taps):
             manager.begin()  # as the adapter would, so that BEGIN is counted before its statement
         guarded(tap.request)
         for statement in statements_of(manager, sql):
-            tap.admit()
+            tap.admit(statement)
             if tap.killed:
                 if manager.TYPE == "snowflake":  # whose connection dbt keeps for the next model
                     connection.handle.cursor().execute("rollback")

@@ -34,6 +34,18 @@ def prepare(project, mode, rule):
     return machine
 
 
+def prepare_light_run(project, mode, rule):
+    """A model with history, whose next run is light. Its new rows beat old ones, and each other."""
+    first = [(1, 5, 1, "u"), (2, 5, 1, "u"), (2, 5, 2, "u"), (3, 0, 1, "u"), (4, 0, 1, "u"), (4, 0, 2, "u")]
+    second = [(1, 0, 2, "u"), (3, 1, 2, "d"), (4, 1, 3, "u"), (5, 0, 1, "u"), (5, 0, 2, "u")]
+    machine = Machine(project, mode)
+    machine.add_models({0: (rule, Tuning(audit_days=1))})
+    machine.write(("load", first))
+    machine.run()
+    machine.write(("load", second))
+    return machine
+
+
 def clone(machine):
     """Adds a copy of model 0, and returns its number."""
     engine, original, number = machine.project.engine, machine.subjects[0], len(machine.subjects)
@@ -44,6 +56,9 @@ def clone(machine):
         else:
             sql = engine.scalar(f"select sql from duckdb_views() where view_name = '{relation}'")
             engine.query(sql.replace(original.name, name))
+    # A ledger that names another model would make the next run an audit.
+    renamed = f"""replace(definition, '"{original.name}"', '"{name}"')"""
+    engine.query(f"update {name}_dedup_ledger set definition = {renamed}")
     subject = copy.deepcopy(original, {id(machine.project): machine.project, id(engine): engine})
     subject.name = name
     machine.adopt(number, subject)
@@ -67,7 +82,27 @@ def clone(machine):
 def test_a_kill_at_any_statement_harms_no_reader_and_the_next_run_recovers(project, mode, rule, change):
     machine = prepare(project, mode, rule)
     machine.change_rules({0: change})
-    whole = clone(machine)
+
+    kill_at_each_statement(machine)
+
+
+@pytest.mark.slow(TRANSACTIONS, INSIDE)
+@pytest.mark.parametrize("mode", [TRANSACTIONS, NO_TRANSACTIONS], ids=str)
+@pytest.mark.parametrize(
+    "rule", [OUTSIDE, INSIDE, TABLE], ids=["view, seam outside the key", "view, seam in the key", "table"]
+)
+def test_a_kill_at_any_statement_of_a_light_run_harms_no_reader(project, mode, rule):
+    machine = prepare_light_run(project, mode, rule)
+
+    whole = kill_at_each_statement(machine)
+
+    assert whole.is_light
+    assert machine.tally["killed light runs"]
+
+
+def kill_at_each_statement(machine):
+    """Returns the tap of the run that was not killed."""
+    project, whole = machine.project, clone(machine)
     machine.run(only=[whole])
     tap = machine.taps[whole]
     statements, commits = (
@@ -86,3 +121,4 @@ def test_a_kill_at_any_statement_harms_no_reader_and_the_next_run_recovers(proje
         assert sorted(project.engine.rows(f"m{survivor}", "_id")) == sorted(
             project.engine.rows(f"m{whole}", "_id")
         )
+    return tap

@@ -10,6 +10,7 @@ from functools import partial
 import pytest
 
 from suite.proof import modes
+from suite.proof.machine import AUDITS
 from suite.proof.marts import KINDS
 from suite.proof.mishaps import MOVES
 from suite.proof.search import Fault, play, shorten
@@ -25,6 +26,15 @@ EVENTS = (
     "runs with a collated key",
     "runs with moved partition bounds",
     "runs in which settle withheld rows",
+)
+LIGHT_RUNS = (
+    "light runs",
+    "killed light runs",
+    "light runs of dedup_view",
+    "light runs of dedup_table",
+    "light runs under keep",
+    "light runs after damage",
+    "light runs that gave way",
 )
 PURGES = ("runs after a purge, under keep", "runs after a purge, under mirror")
 MARTS = (*(f"checks of {kind}" for kind in KINDS), "marts that were sent only a part")
@@ -57,8 +67,8 @@ def require(tally, *events):
 @pytest.mark.parametrize(("mode", "seed"), [(mode, n) for n, mode in enumerate(modes.DUCKDB)], ids=str)
 def test_readers_get_the_winners_on_duckdb(project, mode, seed):
     tally = Counter()
-    play(project, mode, schedule(seed, Profile(models=4, episodes=13)), tally)
-    require(tally, *EVENTS, "overlaps", *["torn reads"] * mode.torn_reads)
+    play(project, mode, schedule(seed, Profile(models=4, episodes=13).without("daily_run")), tally)
+    require(tally, *EVENTS, "light runs", "overlaps", *["torn reads"] * mode.torn_reads)
 
 
 @unless_long
@@ -66,8 +76,8 @@ def test_readers_get_the_winners_on_duckdb(project, mode, seed):
 @pytest.mark.parametrize(("mode", "seed"), [(modes.TRANSACTIONS, 0), (modes.NO_TRANSACTIONS, 1)], ids=str)
 def test_marts_and_kept_rows_stay_right(project, mode, seed):
     tally, profile = Counter(), Profile(models=4, episodes=12, weights=WITH_PURGES, marts=0.5)
-    play(project, mode, schedule(seed, profile.without(*OVERLAPS)), tally)
-    require(tally, *PURGES, *MARTS)
+    play(project, mode, schedule(seed, profile.without("daily_run", *OVERLAPS)), tally)
+    require(tally, *PURGES, *MARTS, "light runs under keep")
 
 
 @unless_long
@@ -94,7 +104,9 @@ def test_no_pair_of_mishaps_loses_a_row_on_postgres(project):
 @pytest.mark.engines("postgres", "snowflake")
 def test_readers_get_the_winners_on_other_engines(project, engine_name):
     mode, tally = {"postgres": modes.POSTGRES, "snowflake": modes.SNOWFLAKE}[engine_name], Counter()
-    play(project, mode, schedule(0, Profile(models=4, episodes=7).without(*OVERLAPS)), tally)
+    play(
+        project, mode, schedule(0, Profile(models=4, episodes=7).without("between_audits", *OVERLAPS)), tally
+    )
     require(tally, *EVENTS)
 
 
@@ -118,4 +130,4 @@ def test_the_long_profile(fresh_project, engine_name, capsys):
     with capsys.disabled():
         print("".join(f"\n{count:8,} {event}" for event, count in sorted(tally.items())))
     require(tally, *EVENTS, "overlaps", "runs that gave way", "torn reads", "repairs", *PURGES, *MARTS)
-    require(tally, *EACH_PAIR, *KEPT_ROWS)
+    require(tally, *EACH_PAIR, *KEPT_ROWS, *LIGHT_RUNS, *AUDITS)

@@ -12,7 +12,10 @@ from suite.proof.search import Fault, narrowed, play
 from suite.proof.strategies import Profile, schedule
 
 SEEDS = range(8)
-VIEWS = Profile(models=6, episodes=4, fixed={"table": False, "on_backfill": "repair", "gated": False})
+PLAIN_VIEW = {"table": False, "on_backfill": "repair", "gated": False}
+VIEWS = Profile(models=6, episodes=4, fixed=PLAIN_VIEW, audit_days=(0,))
+# A `settle` that follows the loader would make each run an audit.
+LIGHT_VIEWS = Profile(models=3, episodes=4, fixed={**PLAIN_VIEW, "unsettled_days": None}, audit_days=(1,))
 
 
 def find_wrong_rows(new_project, mode, profile):
@@ -56,6 +59,12 @@ def find_wrong_rows(new_project, mode, profile):
             VIEWS.only("overlap"),
             "'missing'|'extra'",
             id="the fence",
+        ),
+        pytest.param(
+            ("_choose_and_pick", r"pick\.settled_rows != run\.ledger\.covered_rows", "false"),
+            LIGHT_VIEWS.only("damage"),
+            "'missing'|'extra'",
+            id="the total count of a light run",
         ),
     ],
 )

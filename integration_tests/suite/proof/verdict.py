@@ -13,6 +13,7 @@ STAGE_IS_ANOTHERS = re.compile(r'Referenced column "(_dedup_stamp|_dedup_key_\d+
 class Ending(NamedTuple):
     succeeded: bool
     killed: bool
+    is_light: bool
     log: str  # its error and its warnings
 
     @property
@@ -29,8 +30,9 @@ def judge(subject, run, ending):
     check_ending(subject, run, ending, ledger)
     if ending.succeeded:
         check_watermark(subject, run, due)
+        (check_light_run if ending.is_light else check_audit)(subject, run, ledger)
         check_tidiness(subject, run, ledger, had_moved)
-        subject.run_completed(run, ledger)
+        subject.run_completed(run, ledger, ending.is_light)
     elif ending.killed or (run.failing_hook and HOOK_ERROR in ending.log.lower()):
         subject.notice_cut_swap()
     else:
@@ -69,6 +71,10 @@ def check_ending(subject, run, ending, ledger):
     name = subject.name
     assert not (ending.killed and ending.succeeded), f"{name}: a killed run reported success"
     assert not (run.failing_hook and ending.succeeded), f"{name}: a run reported success without its hook"
+    if ending.succeeded:
+        assert ending.is_light == ("A light run" in ending.log), (
+            f"{name}: the wrong kind of run: {ending.log}"
+        )
     if subject.is_converting:
         twice = subject.set_aside_twice()
         assert not twice, f"{name}: set aside more than once: {twice}"
@@ -95,10 +101,25 @@ def check_watermark(subject, run, due):
     assert published in due or rebuilt or torn, f"{subject.name}: the watermark is {published}, not {due}"
 
 
-def check_tidiness(subject, run, ledger, had_moved):
-    assert not any(p.dirty for p in ledger.partitions.values()), f"{subject.name}: a dirty mark was left"
+def check_light_run(subject, run, ledger):
+    name, before = subject.name, run.ledger
+    assert not run.must_audit, f"{name}: a light run took the place of an audit"
+    assert run.tuning in subject.tunings, f"{name}: a light run followed a change of settings"
+    assert ledger.audited_at == before.audited_at, f"{name}: a light run was recorded as an audit"
+    assert (ledger.seam, ledger.partitions) == (before.seam, before.partitions), (
+        f"{name}: a light run froze or scrubbed"
+    )
+
+
+def check_audit(subject, run, ledger):
+    is_recorded = ledger.audited_at not in (None, run.ledger.audited_at)
+    assert is_recorded, f"{subject.name}: an audit was not recorded"
     if not subject.may_rebuild and len(run.raws) == 1:
         run.check_scrub(subject.name, ledger)
+
+
+def check_tidiness(subject, run, ledger, had_moved):
+    assert not any(p.dirty for p in ledger.partitions.values()), f"{subject.name}: a dirty mark was left"
     if not run.forced:
         roles = set(RELATIONS) - {"model"} - ({"hist", "live"} if run.rule.table else set())
         suffixes = [RELATIONS[role] for role in roles] + ["_dedup_kept"] * run.rule.keeps
