@@ -74,3 +74,13 @@
         {% endif %}
     {% endfor %}
 {% endmacro %}
+
+
+{# The comparable names of all the words in `expressions`, among which are the columns that they read. #}
+{% macro _names_in(expressions) %}
+    {% set names = [] %}
+    {% for word in modules.re.findall("'[^']*'|" ~ '"(?:[^"]|"")+"|`(?:[^`]|``)+`|[\\w$]+', expressions | join(' ')) %}
+        {% do names.append(dbt_dedup._name_in_term(word)) %}
+    {% endfor %}
+    {{ return(names | select | list) }}
+{% endmacro %}

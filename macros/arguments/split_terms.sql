@@ -38,3 +38,16 @@
     {% endif %}
     {{ return(terms) }}
 {% endmacro %}
+
+
+{# `value` as a single SQL condition, without its comments. #}
+{% macro _one_condition(value, context, faults=none) %}
+    {% if value is not string or not value | trim %}
+        {{ return(dbt_dedup._fail(context ~ ' must be one piece of text, but is ' ~ tojson(value) ~ '.', faults)) }}
+    {% endif %}
+    {% set conditions = dbt_dedup._split_terms(value, context, faults) %}
+    {% if conditions | length > 1 %}
+        {% do dbt_dedup._fail(context ~ " must be one condition. Join its parts with 'and' or 'or': " ~ value, faults) %}
+    {% endif %}
+    {{ return(conditions[0] if conditions else none) }}
+{% endmacro %}

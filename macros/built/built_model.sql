@@ -143,3 +143,10 @@
     {% set text = dbt_dedup._stamp_text(built.rule, 'covered_to') %}
     {{ return(dbt_dedup._query('select ' ~ text ~ ' as covered_to from ' ~ built.helpers.watermark)[0].covered_to) }}
 {% endmacro %}
+
+
+{# The rule over the rows that count at the published watermark, kept ones included. #}
+{% macro _counting_rule(built) %}
+    {% set rule = built.store.all_rows(built.rule, built.helpers) %}
+    {{ return(dbt_dedup._counting(rule, built.helpers.ledger, dbt_dedup._watermark_of(built))) }}
+{% endmacro %}

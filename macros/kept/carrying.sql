@@ -94,7 +94,9 @@
         {{ return(none) }}
     {% endif %}
     {% set unkept = dbt_dedup._rows_of_model(run) %}
-    {% set wanted = dbt_dedup._copied_columns(run.rule) %}
+    {% set last_fill = run.served.ledger.parts.get('fill') if run.served.ledger else none %}
+    {% set were_filled = last_fill.columns if last_fill else [] %}
+    {% set wanted = dbt_dedup._copied_columns(run.rule) | rejectattr('name', 'in', were_filled) | list %}
     {% for rowset in kept %}
         {% do unkept.update(dbt_dedup._rows_lacking_in(run.rule, unkept, rowset.sql, rowset.columns, wanted)) %}
     {% endfor %}
@@ -117,6 +119,7 @@
 {% macro _unfit_for_keeping(rule, rowset, has_tombstones) %}
     {% set needed = rule.key + [rule.ingested_at] + dbt_dedup._columns_in_order(rule) %}
     {% do needed.extend(rule.id) if rule.null_keys == 'keep' %}
+    {% do needed.append(rule.generation) if rule.generation %}
     {% do needed.extend(dbt_dedup._columns_read(rule, rule.deleted_when)) if rule.deleted_when and has_tombstones %}
     {% for column in needed if not dbt_dedup._as_found_in(rule, rowset.columns, column) %}
         {{ return("it has no column '" ~ (column.expression or column.name) ~ "', which the rule needs.") }}

@@ -1,8 +1,9 @@
 {#
-    A dedup_table under `on_purge: keep`. RAW's winners first go into the helper `kept`, and the table is made from
-    that alone. `_store_for` lists the fields.
+    A dedup_table under `on_purge: keep` or `archive`. RAW's winners first go into the helper `kept`, and the table
+    is made from that alone. `_store_for` lists the fields.
 
     The helper holds each key's winner, tombstones included, and for `retention` the winners that later rows replaced.
+    So too each row that gives a filled value or ends the search for one, and the last marker. An archive holds all.
     It is never swapped or dropped with the other helpers, and one statement changes it at a time. Its columns are
     RAW's, those that RAW once had, and:
 

@@ -7,11 +7,10 @@
         ) %}
     {% endif %}
 
-    {# The engine's error for a bad `deleted_when` would hide the other faults, so a first run tries it last. #}
+    {# The engine's error for a bad condition would hide the other faults, so a first run tries those last. #}
     {% set may_have_faults = settings.faults or not load_cached_relation(this) %}
-    {% set described = dbt_dedup._describe_raw(
-        this, query, settings.key, none if may_have_faults else settings.deleted_when
-    ) %}
+    {% set conditions = dbt_dedup._conditions_in(settings) %}
+    {% set described = dbt_dedup._describe_raw(this, query, settings.key, [] if may_have_faults else conditions) %}
     {% set raw = {
         'sql': described.sql,
         'columns': described.columns,
@@ -23,9 +22,9 @@
     } %}
     {% set store = dbt_dedup._store_for(materialized, settings, raw.trial) %}
     {% set rule = dbt_dedup._bind_rule(model.name, store, settings, raw) %}
-    {% if rule.deleted_when %}
-        {% set tried = dbt_dedup._describe_raw(this, query, [], rule.deleted_when) if may_have_faults else described %}
-        {% do dbt_dedup._require_condition(rule, tried.condition_type) %}
+    {% if conditions %}
+        {% set tried = dbt_dedup._describe_raw(this, query, [], conditions) if may_have_faults else described %}
+        {% do dbt_dedup._require_conditions(rule, conditions, tried.trial_types) %}
     {% endif %}
 
     {% set relations = dbt_dedup._relations(this, dbt_dedup._home_for(this, rule.helper_schema, model)) %}
@@ -52,13 +51,14 @@
 {% endmacro %}
 
 
-{% macro _require_condition(rule, type) %}
-    {% if type | lower != rule.engine.flag_type %}
+{% macro _require_conditions(rule, conditions, types) %}
+    {% set examples = {'deleted_when': "op = 'd'", 'truncated_when': "op = 't'", 'fill': "note = '(unchanged)'"} %}
+    {% for condition, type in zip(conditions, types) if type | lower != rule.engine.flag_type %}
         {% do dbt_dedup._fail(
-            dbt_dedup._setting_context(rule.name, 'deleted_when') ~ " must be a condition, such as op = 'd', but "
-            ~ rule.deleted_when ~ ' is ' ~ type ~ '.'
+            dbt_dedup._setting_context(rule.name, condition.setting) ~ ' must be a condition, such as '
+            ~ examples[condition.setting] ~ ', but ' ~ condition.sql ~ ' is ' ~ type ~ '.'
         ) %}
-    {% endif %}
+    {% endfor %}
 {% endmacro %}
 
 

@@ -33,7 +33,7 @@
         {% endfor %}
         {% do bound.update({setting: dbt_dedup._each_once(columns | select | list)}) %}
     {% endfor %}
-    {% if rule.on_purge == 'keep' %}
+    {% if rule.on_purge != 'mirror' %}
         {% do dbt_dedup._check_keeping(rule, store, bound.id, faults) %}
     {% endif %}
 
@@ -42,6 +42,7 @@
         if rule.seam
         else stamp %}
     {% set order = dbt_dedup._bound_order(rule, faults) %}
+    {% do bound.update(dbt_dedup._bound_change_data(dict(rule, **bound), store, stamp, seam, faults)) %}
     {% if faults %}
         {% do dbt_dedup._refuse_settings(rule, faults) %}
     {% endif %}
@@ -98,7 +99,7 @@
 
 
 {% macro _check_keeping(rule, store, id, faults) %}
-    {% set needs = dbt_dedup._setting_context(rule.name, 'on_purge') ~ " is 'keep', which needs " %}
+    {% set needs = dbt_dedup._setting_context(rule.name, 'on_purge') ~ " is '" ~ rule.on_purge ~ "', which needs " %}
     {% if not store.copies_rows %}
         {% do dbt_dedup._fail(
             needs ~ 'a dedup_table: a dedup_view stores no rows, so it loses what RAW loses.',

@@ -6,11 +6,11 @@
         Only the engine can check a whole condition, and its error would hide the other faults.
         So a simple one is checked here.
     #}
-    {% set compared = modules.re.search(
-        "(?i)^(\\w+)\\s*(?:(?:=|<>|!=)\\s*'|\\bis (?:not )?null$)", rule.deleted_when or ''
-    ) %}
     {% set faults = faults + [] %}
-    {% do dbt_dedup._require_column(rule, 'deleted_when', compared.group(1), faults) if compared %}
+    {% for condition in dbt_dedup._conditions_in(rule) %}
+        {% set compared = modules.re.search("(?i)^(\\w+)\\s*(?:(?:=|<>|!=)\\s*'|\\bis (?:not )?null$)", condition.sql) %}
+        {% do dbt_dedup._require_column(rule, condition.setting, compared.group(1), faults) if compared %}
+    {% endfor %}
 
     {% set lines = [faults[0].text] %}
     {% if faults | length > 1 %}
@@ -48,10 +48,12 @@
 
     {% for fault in faults if fault.get('setting') %}
         {% set value = settings.get(fault.setting, rule.raw.defaults.get(fault.setting)) %}
-        {% set is_misspelt = fault.get('right') and fault.wrong is string and value %}
+        {% set is_misspelt = fault.get('right') and fault.wrong is string and value and value is not mapping %}
         {% set loader_knows = loader and fault.setting in loader.settings and 'value' not in fault %}
         {% if is_misspelt %}
             {% do settings.update({fault.setting: dbt_dedup._respelt(value, fault.wrong, fault.right)}) %}
+        {% elif value is mapping and fault.setting == 'fill' %}
+            {% do settings.update(fill=blank) %}
         {% elif loader_knows %}
             {% do settings.update({fault.setting: loader.settings[fault.setting]}) %}
             {% do settings.update(settle=loader.settle)

@@ -5,11 +5,11 @@
 
     sql              RAW's query
     expressions      those of the key, by the names of their columns
-    condition_type   the type of `condition`, if one is given
+    trial_types      the types of `conditions`, which are from `_conditions_in`
 
     A macro cannot catch an engine's error, but the error quotes the line. So each line names its setting.
 #}
-{% macro _describe_raw(relation, query, key, condition=none) %}
+{% macro _describe_raw(relation, query, key, conditions=[]) %}
     {% set terms = [] %}
     {% for term in key | unique(case_sensitive=true) if dbt_dedup._is_expression(term) and not dbt_dedup._is_constant(term) %}
         {% do terms.append(term) %}
@@ -25,13 +25,18 @@
     {% endfor %}
     {% set sql = dbt_dedup._with_outputs_sql(query, outputs) if outputs else query %}
 
-    {% if not condition %}
-        {{ return(dict(dbt_dedup._describe(relation, sql), sql=sql, expressions=expressions, condition_type=none)) }}
-    {% endif %}
-    {% set trial = dbt_dedup._with_outputs_sql(sql, ['/* deleted_when */ (' ~ condition ~ ') as _dedup_is_deleted']) %}
-    {% set described = dbt_dedup._describe(relation, trial) %}
+    {% set trials = [] %}
+    {% for condition in conditions %}
+        {% do trials.append('/* ' ~ condition.setting ~ ' */ (' ~ condition.sql ~ ') as _dedup_match_' ~ loop.index) %}
+    {% endfor %}
+    {% set described = dbt_dedup._describe(relation, dbt_dedup._with_outputs_sql(sql, trials) if trials else sql) %}
+    {% set width = described.columns | length - trials | length %}
     {{ return(dict(
-        described, sql=sql, expressions=expressions, columns=described.columns[:-1], condition_type=described.columns[-1][1]
+        described,
+        sql=sql,
+        expressions=expressions,
+        columns=described.columns[:width],
+        trial_types=described.columns[width:] | map('last') | list
     )) }}
 {% endmacro %}
 
@@ -86,16 +91,15 @@ from (
         ) %}
     {% endif %}
 
-    {% set has_subquery = rule.deleted_when
-        and modules.re.search('(?i)\\bselect\\b', dbt_dedup._bare_code(rule.deleted_when)) %}
-    {% if has_subquery and 'subquery' not in rule.silence %}
-        {% do warnings.append(
-            'deleted_when has a subquery, whose answer can change while the row does not.'
-            ~ ' A dedup_table then keeps deleted keys,'
-            ~ ' and a dedup_view is wrong between a load and the next run.'
-            ~ " For full syncs that are appended, see the package's docs/recipes.md."
-            ~ " If the subquery's answer never changes, add 'silence': ['subquery'] to the settings."
-        ) %}
-    {% endif %}
+    {% for condition in dbt_dedup._conditions_in(rule) if 'subquery' not in rule.silence %}
+        {% if modules.re.search('(?i)\\bselect\\b', dbt_dedup._bare_code(condition.sql)) %}
+            {% do warnings.append(
+                condition.setting ~ ' has a subquery, whose answer can change while the row does not.'
+                ~ ' A dedup_table then keeps deleted keys, and a dedup_view is wrong between a load and the next run.'
+                ~ " For full copies of a source, use the setting 'generation'."
+                ~ " If the subquery's answer never changes, add 'silence': ['subquery'] to the settings."
+            ) %}
+        {% endif %}
+    {% endfor %}
     {{ return(warnings) }}
 {% endmacro %}

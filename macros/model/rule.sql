@@ -17,6 +17,8 @@
     ranked                 the columns that a ranking may read
     required               the columns that may not be NULL
     checked                the columns that checksums cover
+    has_cuts               a truncate or a generation can end the rows of any key
+    takes_whole_rows       a key's own best row is all that decides what readers get: no `fill`, and no cuts
     parts, fingerprint     what the stored rows depend on, and its digest
 
     It also has the fields of `_competition`, which say who wins.
@@ -43,7 +45,9 @@
             if sorts_by_columns
             else rule.columns,
         required=[rule.ingested_at] if store.copies_rows else rule.id + [rule.ingested_at],
-        checked=rule.columns if store.copies_rows else carried + [rule.ingested_at]
+        checked=rule.columns if store.copies_rows else carried + [rule.ingested_at],
+        has_cuts=true if rule.truncated_when or rule.generation else false,
+        takes_whole_rows=not (rule.fill or rule.truncated_when or rule.generation)
     ) %}
 
     {% set parts = dbt_dedup._rule_parts(rule, store) %}
@@ -54,14 +58,17 @@
 
 
 {#
-    Who wins, for runs, tests, reads and previews alike. All but the first two fields are SQL.
+    Who wins, for runs, tests, reads and previews alike. All but the first three fields are SQL.
 
-    preference     the order that the user's settings give
-    order          the same with its ties broken
-    window         the rows of a key in that order
-    rank           1 on a winner, and more on a loser
-    stands_alone   the row's key competes with no other
-    is_present     the row is no tombstone
+    preference       the order that the user's settings give
+    order            the same with its ties broken by the id
+    full_order       the same, and under `fill` without an id also by a hash, so that every query fills alike
+    window           the rows of a key in that order
+    rank             1 on a winner, and more on a loser
+    stands_alone     the row's key competes with no other
+    is_present       the row is no tombstone
+    is_marker        it marks a truncate
+    is_only_marker   it does, and has no key, so it is no row of the model
 #}
 {% macro _competition(rule, store) %}
     {% set preference = rule.order_by %}
@@ -77,14 +84,21 @@
         {% endif %}
     {% endfor %}
 
+    {% set needs_hash = rule.fill and rule.columns and not rule.id %}
+    {% set full_order = order + ([dbt_dedup._order_term(dbt_dedup._row_hash(rule.columns))] if needs_hash else []) %}
+
     {% set key = rule.key | map(attribute='quoted') | list %}
+    {% set is_marker = 'coalesce(' ~ rule.truncated_when ~ ', false)' if rule.truncated_when else '1 = 0' %}
     {{ return({
         'preference': preference,
         'order': order,
-        'window': dbt_dedup._winner_window(key, order),
-        'rank': dbt_dedup._winner_rank(key, order, rule.null_keys),
+        'full_order': full_order,
+        'window': dbt_dedup._winner_window(key, full_order),
+        'rank': dbt_dedup._winner_rank(key, full_order, rule.null_keys),
         'stands_alone': dbt_dedup._stands_alone(rule, rule.key),
         'is_present': 'not coalesce(' ~ rule.deleted_when ~ ', false)' if rule.deleted_when else '1 = 1',
+        'is_marker': is_marker,
+        'is_only_marker': is_marker ~ ' and ' ~ dbt_dedup._has_null(key) if rule.truncated_when else '1 = 0',
     }) }}
 {% endmacro %}
 
@@ -125,8 +139,11 @@
             {# Left out, so that the models of earlier releases keep their fingerprints. #}
         {% elif entry.kind == 'columns' %}
             {% do column_lists.update({setting: value}) %}
-        {% elif entry.kind == 'time column' %}
+        {% elif entry.kind in ['column', 'time column'] %}
             {% do column_lists.update({setting: [value]}) %}
+        {% elif entry.kind == 'fill' %}
+            {% set conditions = value | map(attribute='unchanged') | list %}
+            {% do parts.update(fill={'columns': value | map(attribute='name') | list, 'unchanged': conditions}) %}
         {% else %}
             {% do parts.update({setting: value}) %}
         {% endif %}

@@ -31,17 +31,14 @@
     {% elif entry.kind == 'columns' %}
         {{ return(dbt_dedup._split_terms(value, context, faults)) }}
 
+    {% elif entry.kind == 'condition' %}
+        {{ return(dbt_dedup._one_condition(value, context, faults)) }}
+
+    {% elif entry.kind == 'fill' %}
+        {{ return(dbt_dedup._fill_argument(value, context, faults)) }}
+
     {% elif value is not string or not value | trim %}
         {{ return(dbt_dedup._fail(context ~ ' must be one piece of text, but is ' ~ tojson(value) ~ '.', faults)) }}
-
-    {% elif entry.kind == 'condition' %}
-        {% set conditions = dbt_dedup._split_terms(value, context, faults) %}
-        {% if conditions | length > 1 %}
-            {% do dbt_dedup._fail(
-                context ~ " must be one condition. Join its parts with 'and' or 'or': " ~ value, faults
-            ) %}
-        {% endif %}
-        {{ return(conditions[0] if conditions else none) }}
     {% endif %}
     {{ return(value | trim) }}
 {% endmacro %}

@@ -11,6 +11,7 @@
                       nothing    the next run just applies it
     is_late       it came after the first release, so its default is left out of the fingerprint
     is_common     its name may mean something else outside meta.dedup, where it is then no mistake
+    needs_table   a dedup_view refuses it
 #}
 {% macro _declared_settings() %}
     {{ return({
@@ -19,6 +20,18 @@
         'order_by': {'default': none, 'kind': 'order', 'may_be_none': true, 'change': 'rebuild'},
         'id': {'default': '_id', 'kind': 'columns', 'may_be_none': true, 'change': 'rebuild', 'is_common': true},
         'deleted_when': {'default': none, 'kind': 'condition', 'may_be_none': true, 'change': 'reshape'},
+        'fill': {
+            'default': none, 'kind': 'fill', 'may_be_none': true, 'change': 'rebuild',
+            'is_late': true, 'is_common': true, 'needs_table': true,
+        },
+        'truncated_when': {
+            'default': none, 'kind': 'condition', 'may_be_none': true, 'change': 'rebuild',
+            'is_late': true, 'needs_table': true,
+        },
+        'generation': {
+            'default': none, 'kind': 'column', 'may_be_none': true, 'change': 'rebuild',
+            'is_late': true, 'is_common': true, 'needs_table': true,
+        },
         'ingested_at': {'default': '_ingested_at', 'kind': 'time column', 'change': 'rebuild'},
         'timezone': {'default': 'UTC', 'kind': 'zone', 'change': 'rebuild', 'is_common': true},
         'seam': {'default': none, 'kind': 'time column', 'may_be_none': true, 'change': 'rebuild'},
@@ -37,7 +50,8 @@
         'loaded_to': {'default': none, 'kind': 'text', 'may_be_none': true, 'change': 'nothing'},
         'retention': {'default': none, 'kind': 'duration', 'may_be_none': true, 'change': 'nothing', 'is_common': true},
         'on_purge': {
-            'default': 'mirror', 'kind': 'choice', 'choices': ['mirror', 'keep'], 'change': 'rebuild', 'is_late': true,
+            'default': 'mirror', 'kind': 'choice', 'choices': ['mirror', 'keep', 'archive'], 'change': 'rebuild',
+            'is_late': true,
         },
         'prune_by': {'default': none, 'kind': 'columns', 'may_be_none': true, 'change': 'rebuild'},
         'exclude_columns': {
@@ -102,7 +116,7 @@
 
     {% set settings = {'given': written.keys() | list, 'faults': faults} %}
     {% for setting, entry in declared.items() %}
-        {% set is_list = entry.kind in ['columns', 'order', 'choices'] %}
+        {% set is_list = entry.kind in ['columns', 'order', 'choices', 'fill'] %}
         {% set value = written[setting] if setting in written else entry.default %}
         {# YAML reads a bare `none` as text. A column of that name can be quoted. #}
         {% if entry.get('may_be_none') and value in [none, 'none', 'None', []] %}
@@ -155,7 +169,7 @@
     {% set second = dict(other.defaults, **other.settings) %}
     {% set differing = [] %}
     {% for setting, entry in dbt_dedup._declared_settings().items() if entry.change in changes %}
-        {% if tojson(first.get(setting, 'unset')) != tojson(second.get(setting, 'unset')) %}
+        {% if tojson(first.get(setting, 'unset'), sort_keys=true) != tojson(second.get(setting, 'unset'), sort_keys=true) %}
             {% do differing.append(setting) %}
         {% endif %}
     {% endfor %}

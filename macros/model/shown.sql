@@ -71,7 +71,7 @@ select {{ dbt_dedup._output_columns(rule) }} from _dedup_raw
 
 {#
     shown_key   the part of the key that the model gives, by which its rows are found. Where no part is left
-                it is a constant without a name, which stands for every key.
+                it is `_any_key`.
     hides_key   a value of `shown_key` may stand for several keys
 #}
 {% macro _shown_key(rule) %}
@@ -79,12 +79,15 @@ select {{ dbt_dedup._output_columns(rule) }} from _dedup_raw
         {{ return({'shown_key': rule.key, 'hides_key': false}) }}
     {% endif %}
     {% set names = dbt_dedup._on_model(rule, rule.key) | map(attribute='name') | list %}
-    {% set type = rule.engine.count_type %}
-    {% set constant = {
-        'name': none, 'quoted': 'cast(1 as ' ~ type ~ ')', 'type': type, 'collation': none, 'expression': none
-    } %}
     {{ return({
-        'shown_key': rule.key | selectattr('name', 'in', names) | list or [constant],
+        'shown_key': rule.key | selectattr('name', 'in', names) | list or [dbt_dedup._any_key(rule)],
         'hides_key': names | length < rule.key | length,
     }) }}
+{% endmacro %}
+
+
+{# A constant, as a column without a name. As a key, it stands for every key. #}
+{% macro _any_key(rule) %}
+    {% set type = rule.engine.count_type %}
+    {{ return({'name': none, 'quoted': 'cast(1 as ' ~ type ~ ')', 'type': type, 'collation': none, 'expression': none}) }}
 {% endmacro %}

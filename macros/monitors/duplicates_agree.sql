@@ -1,6 +1,6 @@
 {# One row per loser that differs from its winner in `columns`, by default the payload, less those in `ignore`. #}
 {% macro _duplicates_agree(built, columns, ignore) -%}
-    {%- set rule = built.store.all_rows(built.rule, built.helpers) -%}
+    {%- set rule = dbt_dedup._counting_rule(built) -%}
     {%- set compared = [] if columns else dbt_dedup._payload(rule) -%}
     {%- set ignored = [] -%}
     {%- for name in (columns + ignore) | unique(case_sensitive=true) -%}

@@ -3,7 +3,7 @@
     Being a tombstone counts as a difference, even if readers do not get the column that says so.
 #}
 {% macro _no_arbitrary_winner(built) -%}
-    {%- set rule = built.store.all_rows(built.rule, built.helpers) -%}
+    {%- set rule = dbt_dedup._counting_rule(built) -%}
     {%- set key = rule.key | map(attribute='quoted') | list -%}
     {%- set is_tombstone = 'case when ' ~ rule.is_present ~ ' then 0 else 1 end' -%}
     {%- set tombstone = {

@@ -11,7 +11,7 @@ with _dedup_sides as (
     select _dedup_shown.*, 1 as _dedup_is_shown
     from ({{ dbt_dedup._keys_sql(key, dbt_dedup._in_test_scope(built.read_from), competes) }}) as _dedup_shown
     {%- if rule.hides_key %}
-        {%- set survivors = dbt_dedup._survivors_sql(rule, dbt_dedup._is_covered(built)) %}
+        {%- set survivors = dbt_dedup._survivors_sql(rule, built.helpers.ledger, dbt_dedup._watermark_of(built)) %}
     union all
     select _dedup_due.*, 0
     from ({{ dbt_dedup._keys_sql(key, '(\n' ~ survivors ~ '\n) as _dedup_winners') }}) as _dedup_due

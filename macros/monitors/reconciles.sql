@@ -8,7 +8,7 @@
     the whole key, rows that tie are allowed and not asked for.
 #}
 {% macro _reconciles(built) -%}
-    {%- set rule = built.store.all_rows(built.rule, built.helpers) -%}
+    {%- set rule = dbt_dedup._counting_rule(built) -%}
     {%- set shown_identity = dbt_dedup._on_model(rule, rule.shown_key + rule.id) -%}
     {%- set listed = dbt_dedup._as_listed(shown_identity) -%}
     {%- set listed_key = listed[:rule.shown_key | length] -%}
@@ -28,7 +28,7 @@ _dedup_best as (
     {{ dbt_dedup._output_columns(rule) }},
     {{ dbt_dedup._row_hash(in_raw) }} as _dedup_hash,
     case when {{ rule.stands_alone }} then 1 else count(*) over (partition by {{ dbt_dedup._names(rule.key) }}) end as _dedup_ties,
-    case when {{ rule.is_present }} then 1 else 0 end as _dedup_is_due
+    _dedup_is_present as _dedup_is_due
     from _dedup_first
 ),
 _dedup_sides as (

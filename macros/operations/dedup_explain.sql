@@ -11,9 +11,11 @@
     {% set rule = built.store.all_rows(built.rule, built.helpers) %}
     {% set watermark = dbt_dedup._published_stamp(built) %}
     {% set values = dbt_dedup._key_argument(rule, key, 'dedup_explain') %}
-    {% set rows = dbt_dedup._query(
-        dbt_dedup._explain_sql(rule, dbt_dedup._has_values(rule, rule.key, values), watermark)
-    ) %}
+    {% set has_key = dbt_dedup._has_values(rule, rule.key, values) %}
+    {% set published = dbt_dedup._frontier(rule, watermark, none) %}
+    {% set counting = dbt_dedup._counting(rule, built.helpers.ledger, published.stamp) %}
+    {% set ranking = dbt_dedup._with_winners_filled(counting, has_key ~ ' and ' ~ published.covers) %}
+    {% set rows = dbt_dedup._query(dbt_dedup._explain_sql(rule, ranking, built.helpers.ledger, has_key, published)) %}
     {% set total = rows[0].total_rows if rows else 0 %}
     {% set lines = [
         built.name ~ (': RAW and the kept rows have ' if built.store.outlives_raw else ': RAW has ')
@@ -22,21 +24,24 @@
     ] %}
     {% for row in rows %}
         {% set differences = ' (differs in ' ~ row.differs_in ~ ')' if row.differs_in else '' %}
-        {% do lines.append('  ' ~ row.description ~ differences ~ ': ' ~ dbt_dedup._verdict(rule, row)) %}
+        {% set gifts = ', and gives ' ~ row.gives[2:] if row.gives else '' %}
+        {% do lines.append('  ' ~ row.description ~ differences ~ ': ' ~ dbt_dedup._verdict(rule, row) ~ gifts) %}
     {% endfor %}
     {% if total > rows | length %}
         {% do lines.append('  and ' ~ dbt_dedup._figure(total - rows | length) ~ ' more') %}
     {% endif %}
     {% do dbt_dedup._progress(built.name, 'the key is ' ~ dbt_dedup._key_text(values)) %}
-    {% do log((lines + [dbt_dedup._what_readers_get(built, rule, values)]) | join('\n'), info=true) %}
+    {% do log((lines + [dbt_dedup._what_readers_get(built, ranking, values)]) | join('\n'), info=true) %}
 {% endmacro %}
 
 
-{# Withheld rows are listed last and ranked with nothing: they have not beaten any row yet. #}
-{% macro _explain_sql(rule, condition, watermark) -%}
+{#
+    `rule` reads every row, and `ranking` those that count. After these come the rows that a cut has ended, and the
+    withheld ones, which have not beaten any row yet. A row that gives a value is never left out for the limit.
+#}
+{% macro _explain_sql(rule, ranking, ledger, condition, published) -%}
     {%- set most_rows = 100 -%}
     {%- set stamp = rule.ingested_at.quoted -%}
-    {%- set published = dbt_dedup._frontier(rule, watermark, none) -%}
     {%- set columns = dbt_dedup._each_once(rule.id + rule.order_columns + [rule.seam, rule.ingested_at]) -%}
     {%- set facts -%}
         {{ dbt_dedup._describe_values(columns) }} as _dedup_description,
@@ -47,42 +52,67 @@
 listed as (
     select
         {{ facts }},
-        {{ rule.rank }} as _dedup_rank,
-        {{ dbt_dedup._lost_at(rule) }} as _lost_at,
-        case when {{ rule.rank }} > 1 then {{ dbt_dedup._differences(rule, dbt_dedup._payload(rule)) }} end as _dedup_differs_in
-    from _dedup_raw
+        {{ ranking.rank }} as _dedup_rank,
+        {{ dbt_dedup._lost_at(ranking) }} as _lost_at,
+        case when {{ ranking.rank }} > 1 then {{ dbt_dedup._differences(ranking, dbt_dedup._payload(rule)) }} end as _dedup_differs_in,
+        {{ "nullif(_dedup_gives, '')" if rule.fill else dbt_dedup._as_text('null') }} as _dedup_gives,
+        {{ dbt_dedup._as_text('null') }} as _dedup_fate
+    from (
+{{ ranking.sql }}
+    ) as _dedup_ranking
     where {{ condition }} and {{ published.covers }}
+    {%- if rule.has_cuts %}
     union all
     select
         {{ facts }},
-        null,
-        null,
-        null
+        null, coalesce(_dedup_truncated_at, _dedup_outdated_at), null, null,
+        case when {{ rule.is_only_marker }} then 'marker' when _dedup_truncated_at is null then 'outdated' else 'truncated' end
+    from (
+{{ dbt_dedup._ended_rows_sql(rule, '_dedup_raw', '_dedup_raw', ledger, published.stamp) }}
+    ) as _dedup_ended
+    where {{ condition }} and {{ published.covers }}
+        and ({{ rule.is_only_marker }} or coalesce(_dedup_truncated_at, _dedup_outdated_at) is not null)
+    {%- endif %}
+    union all
+    select
+        {{ facts }},
+        null, null, null, null, 'withheld'
     from _dedup_raw
     where {{ condition }} and ({{ published.is_beyond }} or {{ stamp }} is null)
+),
+chosen as (
+    select listed.*, count(*) over () as total_rows
+    from listed
+    order by case when _dedup_gives is null then 1 else 0 end, _dedup_rank asc nulls last, _dedup_stamp asc nulls last
+    limit {{ most_rows }}
 )
 select
     _dedup_description as description,
     case
-        when _dedup_rank is null then 'withheld'
+        when _dedup_rank is null then _dedup_fate
         when _dedup_rank = 1 then 'winner'
         when _lost_at <= _dedup_stamp then 'never won'
         else 'replaced'
     end as fate,
     _dedup_is_tombstone as is_tombstone,
     _dedup_differs_in as differs_in,
+    _dedup_gives as gives,
     {{ dbt_dedup._stamp_text(rule, '_dedup_stamp') }} as loaded_at,
     {{ dbt_dedup._stamp_text(rule, '_lost_at') }} as lost_at,
-    count(*) over () as total_rows
-from listed
+    total_rows
+from chosen
 order by _dedup_rank asc nulls last, _dedup_stamp asc nulls last
-limit {{ most_rows }}
 {%- endmacro %}
 
 
 {% macro _verdict(rule, row) %}
     {% if row.fate == 'withheld' %}
         {{ return('withheld, beyond the watermark') }}
+    {% elif row.fate == 'marker' %}
+        {{ return('marks a truncate') }}
+    {% elif row.fate in ['truncated', 'outdated'] %}
+        {% set cut = 'a truncate that was loaded' if row.fate == 'truncated' else 'a later generation that was complete' %}
+        {{ return('ended by ' ~ cut ~ ' at ' ~ dbt_dedup._show_stamp(rule, row.lost_at)) }}
     {% elif row.fate == 'never won' %}
         {{ return('lost on arrival') }}
     {% elif row.fate == 'replaced' %}

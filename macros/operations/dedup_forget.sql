@@ -162,6 +162,10 @@ limit 1
         {% set condition = dbt_dedup._has_values(run.rule, holder.columns, values) %}
         {% set rows = dbt_dedup._count_rows('select 1 as found from ' ~ holder.table ~ ' where ' ~ condition) %}
         {% do removed.append(dbt_dedup._rows_text(rows) ~ ' from ' ~ holder.table.identifier) if rows %}
+        {% if run.rule.truncated_when and holder.table.identifier == run.work.kept.identifier %}
+            {% do deletes.append(dbt_dedup._blank_markers(run, condition)) %}
+            {% set condition = condition ~ ' and not ' ~ run.rule.is_marker %}
+        {% endif %}
         {% do deletes.append({'kind': 'delete', 'target': holder.table, 'where': condition}) %}
     {% endfor %}
 
@@ -184,4 +188,28 @@ limit 1
         if run.rule.hides_key
         else 'neither the model nor a helper held this key' %}
     {% do dbt_dedup._progress(run.rule.name, 'removed ' ~ removed | join(', ') if removed else nothing) %}
+{% endmacro %}
+
+
+{#
+    The write that turns the kept markers which meet `condition` into markers without a key, and without any value
+    that does not place them. Deleting them would bring back the rows of other keys that they have ended.
+#}
+{% macro _blank_markers(run, condition) %}
+    {% set rule = run.rule %}
+    {% set needed = dbt_dedup._columns_in_order(rule) + dbt_dedup._columns_read(rule, rule.truncated_when)
+        + rule.id + [rule.ingested_at] %}
+    {% set blanks = {} %}
+    {% for column in run.memory.columns if not dbt_dedup._column_named(needed, column.name) %}
+        {% do blanks.update({column.quoted: 'null'}) %}
+    {% endfor %}
+    {% set markers = condition ~ ' and ' ~ rule.is_marker %}
+    {% set needs_the_key = rule.key | rejectattr('quoted', 'in', blanks) | list %}
+    {% if needs_the_key and dbt_dedup._count_rows('select 1 as found from ' ~ run.work.kept ~ ' where ' ~ markers) %}
+        {% do dbt_dedup._stop(run,
+            'nothing was forgotten, because a row of this key marks a truncate, and cannot do that without the key.'
+            ~ ' Add a marker that has no key to RAW, run the model, and delete that row from ' ~ run.work.kept.identifier ~ '.'
+        ) %}
+    {% endif %}
+    {{ return({'kind': 'update', 'target': run.work.kept, 'set': blanks, 'where': markers}) }}
 {% endmacro %}

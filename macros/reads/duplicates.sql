@@ -10,8 +10,9 @@
     {% if read.stand_in %}
         {{ return(read.stand_in) }}
     {% endif %}
-    {% set rule = read.built.store.all_rows(read.built.rule, read.built.helpers) %}
-    {{ return(dbt_dedup._filtered_sql(read, dbt_dedup._duplicates_sql(rule, dbt_dedup._is_covered(read.built)))) }}
+    {% set is_covered = dbt_dedup._is_covered(read.built) %}
+    {% set rule = dbt_dedup._with_winners_filled(dbt_dedup._counting_rule(read.built), is_covered) %}
+    {{ return(dbt_dedup._filtered_sql(read, dbt_dedup._duplicates_sql(rule, is_covered))) }}
 {% endmacro %}
 
 

@@ -2,8 +2,9 @@
     Where a reader of `changes` stands. `_dedup_position` is a text of three parts:
 
     the time of the read   so that the greatest position is the latest
-    an epoch               a digest of the ledger's `revision` and of `by`. Within one, the model changes only by new rows.
-    a watermark            the reader has all the changes up to here
+    an epoch               a digest of the ledger's `revision` and of what was asked. Within one, the model changes
+                           only by new rows.
+    a watermark            the reader has all the changes up to here. Those of joined models follow, each after a `|`.
 #}
 
 {#
@@ -11,9 +12,16 @@
     `unique_key` lists the columns by which dbt will match its rows. It is none if the table holds nothing to go on
     from.
 #}
-{% macro _earlier_calls(rule, since, by) %}
+{% macro _earlier_calls(read, since, by) %}
+    {% if not dbt_dedup._is_relation(since) or since.is_cte %}
+        {% do dbt_dedup._fail(
+            read.context ~ ": the argument 'since' must be the table that holds the earlier changes, as in since=this,"
+            ~ " but is '" ~ since ~ "'."
+        ) %}
+    {% endif %}
     {% set is_this = this and since.render() == this.render() %}
-    {% set fault = dbt_dedup._mart_fault(rule.engine) if is_this else none %}
+    {% do dbt_dedup._note_second_read() if is_this %}
+    {% set fault = dbt_dedup._mart_fault(read.built.rule.engine) if is_this else none %}
     {% if fault %}
         {{ return({'fault': fault}) }}
     {% endif %}
@@ -76,16 +84,20 @@
 
 
 {#
-    The present position as `text`, its `watermark`, and the `last` watermark that `earlier` has.
-    That is none if more than new rows may have changed since then.
+    Where a reader of `reads` stands, which has `asked` for something that a text describes: the present position as
+    `text`, the `watermarks` in it, and the `last` ones that `earlier` has. Those are none if more than new rows may
+    have changed since then.
 #}
-{% macro _positions(read, by, earlier) %}
-    {% set ledger = read.built.ledger %}
-    {% set store = read.built.store %}
-    {% set found = dbt_dedup._query(dbt_dedup._positions_sql(read.built, earlier))[0] %}
+{% macro _positions(reads, asked, earlier) %}
+    {% do dbt_dedup._note_bare_hook() %}
+    {% set standings = [] %}
+    {% for read in reads %}
+        {% do standings.append(dbt_dedup._standing(read, earlier if loop.first else none)) %}
+    {% endfor %}
+    {% set found = standings[0] %}
     {% if found.null_keys %}
         {% do exceptions.warn(
-            'dbt_dedup: ' ~ read.context ~ ': ' ~ found.null_keys
+            'dbt_dedup: ' ~ reads[0].context ~ ': ' ~ found.null_keys
             ~ ' rows have a NULL in their unique_key, which dbt never'
             ~ ' matches, so they are doubled or left behind when they change. Select dbt_dedup.row_digest('
             ~ tojson(earlier.unique_key)
@@ -93,20 +105,39 @@
         ) %}
     {% endif %}
 
+    {% set revisions = standings | map(attribute='revision') | list %}
+    {% set watermarks = standings | map(attribute='watermark') | list %}
+    {% set is_steady = none not in revisions %}
+    {% set epoch = local_md5(revisions | join(' ') ~ asked)[:12] if is_steady else 'none' %}
+    {% set position = {
+        'text': [dbt_dedup._sortable_time(found.read_at), epoch, watermarks | join('|')] | join(' '),
+        'watermarks': watermarks,
+        'last': none,
+    } %}
+
+    {% set in_epoch = modules.re.search('^[0-9a-f]{11} ' ~ epoch ~ ' ([-\\d :.|]+)$', found.latest | string) %}
+    {% if not is_steady or not in_epoch or should_full_refresh() %}
+        {{ return(position) }}
+    {% endif %}
+    {% set last = in_epoch.group(1).split('|') %}
+    {% for then, now in zip(last, watermarks) if then > now %}
+        {{ return(position) }}
+    {% endfor %}
+    {{ return(dict(position, last=last)) }}
+{% endmacro %}
+
+
+{# The row of `_positions_sql`, with the model's `watermark`, and its `revision` unless that vouches for nothing now. #}
+{% macro _standing(read, earlier) %}
+    {% set ledger = read.built.ledger %}
+    {% set store = read.built.store %}
+    {% set found = dbt_dedup._query(dbt_dedup._positions_sql(read.built, earlier))[0] %}
     {# A purge or other damage counts at once: it shows in a view before any run, and may be undone unseen. #}
     {% set has_its_rows = store.outlives_raw or found.settled_rows == ledger.covered_rows %}
     {% set is_steady = ledger.revision and ledger.state != 'writing' and has_its_rows and not read.is_filtered %}
-    {% set epoch = local_md5(ledger.revision ~ dbt_dedup._names(by))[:12] if is_steady else 'none' %}
     {# The ledger records a watermark when a table has reached it, but before a view does. #}
     {% set watermark = ledger.covered_to if store.copies_rows else found.published %}
-
-    {% set in_epoch = modules.re.search('^[0-9a-f]{11} ' ~ epoch ~ ' ([-\\d :.]+)$', found.latest | string) %}
-    {% set can_go_on = is_steady and in_epoch and in_epoch.group(1) <= watermark and not should_full_refresh() %}
-    {{ return({
-        'text': [dbt_dedup._sortable_time(found.read_at), epoch, watermark] | join(' '),
-        'watermark': watermark,
-        'last': in_epoch.group(1) if can_go_on else none,
-    }) }}
+    {{ return(dict(found, watermark=watermark, revision=ledger.revision if is_steady else none)) }}
 {% endmacro %}
 
 

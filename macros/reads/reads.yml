@@ -15,6 +15,17 @@ macros:
       - *relation
       - {name: since, type: "optional[relation]", description: "The table that holds the result of earlier calls, usually `this`."}
       - {name: by, type: "optional[list[string]]", description: The columns that make a group. By default the key.}
+      - {name: joins, type: "optional[list[any]]", description: "Pairs of another model and the columns that hold its key. A row also counts as changed if that key has."}
+
+  - name: versions
+    description: >
+      A SELECT of each version that a key has had in the source's time, with `_dedup_valid_from` and `_dedup_valid_to`.
+      That is a type 2 dimension.
+    arguments:
+      - *relation
+      - {name: at, type: string, description: The column that says when a change happened in the source.}
+      - {name: track, type: "optional[list[string]]", description: The columns whose change starts a version.}
+      - {name: since, type: "optional[relation]", description: "As for `changes`. It then gives the versions of the keys that may have changed."}
 
   - name: drop_deleted
     description: >
@@ -34,6 +45,8 @@ macros:
 
   - name: survivors
     description: On the last line of a dedup_view or dedup_table, makes `dbt show` and unit tests give the survivors. It changes nothing else.
+    arguments:
+      - {name: columns, type: "optional[list[string]]", description: "Under `fill`, the model's columns, where they cannot be looked up."}
 
   - name: covered_to
     description: A model's watermark as a scalar subquery, which raises an error unless there is exactly one.

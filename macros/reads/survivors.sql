@@ -1,9 +1,10 @@
 {#
     Makes `dbt show` and unit tests, which run a model's SQL without its materialization, give the survivors. Everywhere
     else it changes nothing. It stands on the model's last line, or around its SQL as a `call` block.
+    Under `fill`, `columns` lists the model's columns where they cannot be looked up.
 #}
-{% macro survivors() %}
-    {% do dbt_dedup._check_call('survivors', {}, [], varargs, kwargs) if varargs or kwargs %}
+{% macro survivors(columns=none) %}
+    {% do dbt_dedup._check_call('survivors', {'columns': columns}, [], varargs, kwargs) if varargs or kwargs %}
     {% set body = caller() if caller else '' %}
     {% set is_shown = execute
         and flags.WHICH == 'show'
@@ -20,9 +21,9 @@
             ~ " so put meta.dedup in the model's own config()."
         ) %}
     {% endif %}
-    {% set winners = dbt_dedup._preview_sql(
-        written.sql, dbt_dedup._settings(model.name, written.meta, defaults), written.materialized
-    ) %}
+    {% set settings = dbt_dedup._settings(model.name, written.meta, defaults) %}
+    {% set known = dbt_dedup._preview_columns(written.sql, columns) if settings.fill else none %}
+    {% set winners = dbt_dedup._preview_sql(written.sql, settings, written.materialized, known) %}
     {# On the last line, it must first take away the rows that the text before it gives. #}
     {{ return(
         winners if caller else '\nexcept\nselect * from (\n' ~ written.sql ~ '\n) as _dedup_all\nunion all\n' ~ winners
@@ -53,7 +54,7 @@
 {% endmacro %}
 
 
-{% macro _plain_sql() %}
+{% macro _plain_sql(columns=none) %}
     {{ return(caller() if caller else '') }}
 {% endmacro %}
 
@@ -65,38 +66,3 @@
     {% endfor %}
     {{ return('<dbt_dedup>' ~ tojson(written) ~ '<dbt_dedup>') }}
 {% endmacro %}
-
-
-{# The survivors of `query`. A unit test's inputs cannot be described, so each column is known only by its name. #}
-{% macro _preview_sql(query, settings, materialized) -%}
-    {%- for fault in settings.faults -%}
-        {%- do dbt_dedup._fail(fault.text) -%}
-    {%- endfor -%}
-    {#- A table does without the default id if RAW has none, so a preview cannot count on that. -#}
-    {%- set has_id = materialized == 'dedup_view' or 'id' in settings.given -%}
-    {%- set named = {'key': [], 'id': []} -%}
-    {%- for setting in named -%}
-        {%- for name in (settings[setting] if setting == 'key' or has_id else []) -%}
-            {%- do named[setting].append({'quoted': name}) -%}
-        {%- endfor -%}
-    {%- endfor -%}
-    {%- set wall_time = dict(dbt_dedup._traits().time_types.date, kind='zoneless') -%}
-    {%- set seam = dbt_dedup._time_like(settings.timezone, wall_time, settings.seam or settings.ingested_at) -%}
-    {%- set unbound = dict(
-        settings,
-        columns=none,
-        key=named.key,
-        id=named.id,
-        ingested_at={'quoted': settings.ingested_at},
-        order_by=settings.order_by or [dbt_dedup._order_term(settings.ingested_at)],
-        seam_in_key=false,
-        partition_of=dbt_dedup._partition_start(settings.partition, seam)
-    ) -%}
-    {%- set rule = dict(
-        unbound, **dbt_dedup._competition(unbound, dbt_dedup._store_for(materialized, settings, false))
-    ) -%}
-select * from (
-{{ dbt_dedup._best_rows_sql(rule, '(\n' ~ query ~ '\n) as _dedup_raw') }}
-) as _dedup_winners
-where {{ rule.is_present }}
-{%- endmacro %}

@@ -31,6 +31,29 @@ macros:
       type: string
       description: A duration such as `5 seconds`. A row repeats only if the previous row of its key, by `at`, is at most
         this much earlier. The units go from `milliseconds` to `weeks`.
+    - name: fill
+      type: any
+      description: For partial updates. `all` or a list of columns, in which NULL means unchanged, or a mapping from a column
+        to the condition that says so. Each takes its value from the best row of the key that has one.
+    - name: columns
+      type: list[string]
+      description: With `fill`, all the input's columns, for when they cannot be looked up.
+
+  - name: drop_repeats
+    description: Drops each row that equals the one before it, of its key. A, B, B, A gives A, B, A.
+    arguments:
+    - name: relation
+      type: any
+      description: A `ref`, a `source`, an ephemeral model, a CTE's name or the text of a query.
+    - name: key
+      type: list[string]
+      description: The columns or expressions that make two rows the same record.
+    - name: order_by
+      type: list[string]
+      description: The order in which a key's rows follow each other.
+    - name: columns
+      type: list[string]
+      description: The columns or expressions to compare. By default all but those that `order_by` reads.
 
   - name: flag_duplicates
     description: Returns every row, and adds a column that is 0 on the first row of a key and 1 on its repeats. With `at`

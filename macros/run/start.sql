@@ -103,7 +103,7 @@
 {# Whether the user has given up the kept rows. If not, it stops a build that would not carry them forward. #}
 {% macro _may_lose_kept_rows(run) %}
     {% set ledger = run.served.ledger %}
-    {% set wants_keeping = run.rule.on_purge == 'keep' %}
+    {% set wants_keeping = run.rule.on_purge != 'mirror' %}
     {% set table_was_kept = dbt_dedup._has_real_table(run) and ledger and ledger.parts.get('on_purge') %}
     {% set would_adopt_table = dbt_dedup._has_real_table(run) and wants_keeping %}
     {% if not (run.keepers or table_was_kept or would_adopt_table) %}
@@ -121,7 +121,7 @@
     {% if wants_keeping %}
         {% set reason = '--empty or --sample would replace them. Leave the model out with --exclude, or use another schema.' %}
     {% else %}
-        {% set reason = "only a dedup_table with on_purge: 'keep' can go on showing them. Put that back." %}
+        {% set reason = "only a dedup_table with on_purge: 'keep' or 'archive' can go on showing them. Put that back." %}
     {% endif %}
     {% do dbt_dedup._stop(run,
         'it holds rows that RAW may have lost, and ' ~ reason ~ ' Nothing was changed.' ~ dbt_dedup._how_to_discard(run)

@@ -28,6 +28,6 @@
         {{ return(dbt_dedup._view_store()) }}
     {% endif %}
     {# The few rows of --empty and --sample are not worth keeping. #}
-    {% set keeps = settings.on_purge == 'keep' and not is_trial %}
+    {% set keeps = settings.on_purge != 'mirror' and not is_trial %}
     {{ return(dbt_dedup._kept_store() if keeps else dbt_dedup._table_store()) }}
 {% endmacro %}

@@ -83,3 +83,13 @@
     {% endfor %}
     {{ return(parts | join(' || ') or dbt_dedup._as_text('null')) }}
 {% endmacro %}
+
+
+{# The least of `values` that is not NULL. Engines disagree on what `least` makes of a NULL. #}
+{% macro _earliest(values) %}
+    {% set known = [] %}
+    {% for value in values %}
+        {% do known.append('coalesce(' ~ ([value] + values | reject('equalto', value) | list) | join(', ') ~ ')') %}
+    {% endfor %}
+    {{ return('least(' ~ known | join(', ') ~ ')' if values | length > 1 else values[0]) }}
+{% endmacro %}

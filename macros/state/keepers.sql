@@ -15,6 +15,9 @@
     {% if rule.straddle == 'history_yields_to_live' %}
         {% do ranking.extend([rule.seam.name, rule.partition, rule.timezone]) %}
     {% endif %}
+    {% if not rule.takes_whole_rows %}
+        {% do ranking.extend([rule.parts.get('fill'), rule.deleted_when, rule.truncated_when, rule.parts.get('generation')]) %}
+    {% endif %}
     {% set mark = {
         'owner': local_md5((model.schema ~ '.' ~ model.identifier) | lower)[:8],
         'place': local_md5((table.schema ~ '.' ~ table.identifier) | lower)[:8],

@@ -1,6 +1,7 @@
 {#
     The ledger has one row with entry = 'model', and one with entry = 'partition' for each frozen or dirty
-    partition. docs/how-it-works.md describes each column. A later format may add columns, and keeps these.
+    partition. Under `generation`, one with entry = 'generation' stands for each that is complete.
+    docs/how-it-works.md describes each column. A later format may add columns, and keeps these.
 #}
 
 {% macro _format_version() %}
@@ -20,7 +21,7 @@
 
 {#
     The model's row of a ledger that exists, or none if that row is missing or doubled. `facts` are further outputs.
-    It has the ledger's columns, `audited_at`, the number of `partitions` and of `dirty_partitions`, and its `state`:
+    It has the ledger's columns, its `table`, `audited_at`, the number of `partitions` and of `dirty_partitions`, and its `state`:
 
     later       a later release wrote it, so nothing else is read
     withdrawn   it vouches for nothing: a build has not yet counted, or is putting other helpers in place
@@ -67,6 +68,7 @@ where entry = 'model'
     {% do ledger.update(definition) %}
     {{ return(dict(
         ledger,
+        table=table,
         state=state,
         parts=definition.rule,
         checksum=row.checksum_text,

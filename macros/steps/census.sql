@@ -117,6 +117,10 @@ judged as (
 select {{ dbt_dedup._ledger_row(model_row) }}
 from {{ run.work.ledger }}
 where entry = 'model'
+    {%- if rule.generation %}
+union all
+select * from {{ run.work.ledger }} where entry = 'generation'
+    {%- endif %}
 union all
 select {{ dbt_dedup._ledger_row(partition_row, 'null') }}
 from judged

@@ -8,9 +8,10 @@
     {% set conditions = {'is_keyless': '1 = 0', 'is_timeless': '1 = 0'} %}
     {% if rule.deleted_when and 'partial_tombstone' not in rule.silence %}
         {% set key_has_null = dbt_dedup._has_null(rule.key | map(attribute='quoted') | list) %}
-        {% do conditions.update(is_keyless=key_has_null ~ ' and (' ~ rule.deleted_when ~ ')') %}
+        {% set is_tombstone = '(' ~ rule.deleted_when ~ ')' ~ (' and not ' ~ rule.is_marker if rule.truncated_when else '') %}
+        {% do conditions.update(is_keyless=key_has_null ~ ' and ' ~ is_tombstone) %}
         {% if rule.straddle == 'history_yields_to_live' %}
-            {% do conditions.update(is_timeless=rule.seam.quoted ~ ' is null and (' ~ rule.deleted_when ~ ')') %}
+            {% do conditions.update(is_timeless=rule.seam.quoted ~ ' is null and ' ~ is_tombstone) %}
         {% endif %}
     {% endif %}
     {{ return(conditions) }}

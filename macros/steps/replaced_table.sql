@@ -88,10 +88,10 @@ where _dedup_hash is null
 {% endmacro %}
 
 
-{# The columns of RAW whose values the model's table holds as they are. `finished_at` may have replaced one. #}
+{# The columns of RAW whose values the model's table holds as they are: not filled, nor replaced by `finished_at`. #}
 {% macro _copied_columns(rule) %}
     {% set replaced = [rule.replaced] if rule.replaced != rule.ingested_at.name else [] %}
-    {{ return(rule.columns | rejectattr('name', 'in', replaced) | list) }}
+    {{ return(rule.columns | rejectattr('name', 'in', replaced + rule.fill | map(attribute='name') | list) | list) }}
 {% endmacro %}
 
 

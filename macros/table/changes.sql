@@ -118,20 +118,32 @@ select distinct * from (
 {% endmacro %}
 
 
-{# The write that gives the `listed` keys their survivors among the rows that `rule` reads. All those meet `scope`. #}
-{% macro _replace_survivors(run, rule, pick, listed, scope) %}
+{#
+    The write that gives the `listed` keys their survivors among the rows that `rule` reads. All those meet `scope`.
+    Without a list it is for every key.
+#}
+{% macro _replace_survivors(run, rule, pick, listed=none, scope='1 = 1') %}
     {% set columns = [] %}
     {% for name in dbt_dedup._output_names(rule) %}
         {% do columns.append({'quoted': name}) %}
     {% endfor %}
-    {{ return({
-        'kind': 'replace_keys',
-        'target': run.work.model,
-        'key': dbt_dedup._on_model(rule, rule.shown_key),
-        'listed': listed,
-        'scope': scope,
-        'rows': dbt_dedup._survivors_sql(rule, pick.covers ~ ' and ' ~ scope, listed),
-        'columns': columns,
-        'sorted_by': dbt_dedup._on_model(rule, [rule.ingested_at]) | first | default(none),
-    }) }}
+    {{ return(dict(
+        dbt_dedup._replacing(rule, dbt_dedup._on_model(rule, rule.shown_key), listed),
+        target=run.work.model,
+        scope=scope,
+        rows=dbt_dedup._survivors_sql(rule, run.work.ledger, pick.stamp, listed, scope),
+        columns=columns,
+        sorted_by=dbt_dedup._on_model(rule, [rule.ingested_at]) | first | default(none)
+    )) }}
+{% endmacro %}
+
+
+{# The part of a write that says whose rows it replaces: those whose `key` is `listed`, or without a list all. #}
+{% macro _replacing(rule, key, listed) %}
+    {% if listed %}
+        {{ return({'kind': 'replace_keys', 'key': key, 'listed': listed}) }}
+    {% endif %}
+    {% set any_key = dbt_dedup._any_key(rule) %}
+    {% set listed = '(select ' ~ any_key.quoted ~ ' as _dedup_key_1) as _dedup_listed' %}
+    {{ return({'kind': 'replace_keys', 'key': [any_key], 'listed': listed}) }}
 {% endmacro %}

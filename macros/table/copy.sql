@@ -9,9 +9,9 @@
             rule.name, 'copying the survivors of ' ~ dbt_dedup._figure(count.covered_rows) ~ ' rows'
         ) %}
     {% endif %}
-    {% set losers = dbt_dedup._stage_all_losers(run, pick, count) if rule.id else none %}
+    {% set losers = dbt_dedup._stage_all_losers(run, pick, count) if rule.id and rule.takes_whole_rows else none %}
     {% if losers is none %}
-        {{ return([dbt_dedup._create_by_ranking(rule, pick)]) }}
+        {{ return([dbt_dedup._create_by_ranking(run, rule, pick)]) }}
     {% endif %}
     {{ return([{
         'kind': 'create_model',
@@ -22,8 +22,8 @@
 {% endmacro %}
 
 
-{% macro _create_by_ranking(rule, pick) %}
-    {% set rows = dbt_dedup._survivors_sql(rule, pick.covers) ~ '\norder by ' ~ rule.ingested_at.quoted %}
+{% macro _create_by_ranking(run, rule, pick) %}
+    {% set rows = dbt_dedup._survivors_sql(rule, run.work.ledger, pick.stamp) ~ '\norder by ' ~ rule.ingested_at.quoted %}
     {{ return({'kind': 'create_model', 'rows': rows}) }}
 {% endmacro %}
 

@@ -36,10 +36,20 @@
 {# It only stages what it needs. The table itself changes with the publication. #}
 {% macro _rank_table(run, pick, count) %}
     {% if run.mode.starts_blank %}
+        {% do dbt_dedup._move_cuts(run, pick, none) %}
         {{ return(dbt_dedup._table_result(run, pick, count, dbt_dedup._copy_survivors(run, pick, count))) }}
     {% endif %}
 
     {% set doubt = dbt_dedup._doubt(run, count, run.repair and run.repair.everything) %}
+    {% set cuts_moved = dbt_dedup._move_cuts(run, pick, doubt) %}
+    {% set opening = dbt_dedup._opening_record(run, {'writing': 'true', 'stored_rows': 0}) %}
+
+    {# A marker that has left RAW, or a row that only gave a value, leaves no trace of which keys it bore on. #}
+    {% if cuts_moved or doubt and not run.rule.takes_whole_rows %}
+        {% set writes = opening + [dbt_dedup._replace_survivors(run, run.rule, pick)] %}
+        {{ return(dict(dbt_dedup._table_result(run, pick, count, writes), revised=true, scratch=[])) }}
+    {% endif %}
+
     {% set queries = dbt_dedup._changed_keys(run, pick, count, doubt)
         + dbt_dedup._keys_without_trace(run, pick, doubt) %}
     {% if not queries %}
@@ -52,10 +62,8 @@
     {% else %}
         {% set listed = '(\n' ~ dbt_dedup._distinct_keys_sql(run.rule, queries) ~ '\n) as _dedup_listed' %}
     {% endif %}
-    {% set writes = dbt_dedup._opening_record(run, {'writing': 'true', 'stored_rows': 0}) + [
-        dbt_dedup._replace_survivors(run, run.rule, pick, listed, dbt_dedup._touched_partitions(run, count)),
-    ] %}
-    {{ return(dbt_dedup._table_result(run, pick, count, writes)) }}
+    {% set replacing = dbt_dedup._replace_survivors(run, run.rule, pick, listed, dbt_dedup._touched_partitions(run, count)) %}
+    {{ return(dbt_dedup._table_result(run, pick, count, opening + [replacing])) }}
 {% endmacro %}
 
 
@@ -94,9 +102,9 @@
 {% endmacro %}
 
 
-{# A table stores no losers. They are the covered rows that it lacks, unless it also leaves out tombstones. #}
+{# A table stores no losers. They are the covered rows that it lacks, unless it also leaves out deleted ones. #}
 {% macro _table_density_sql(rule, helpers, watermark) -%}
-    {%- if rule.deleted_when -%}
+    {%- if rule.deleted_when or rule.has_cuts -%}
         {{ return(dbt_dedup._raw_density_sql(rule, helpers, watermark)) }}
     {%- endif -%}
     select covered_rows, covered_rows - {{ dbt_dedup._rows_in(helpers.model) }} as losers

@@ -31,3 +31,14 @@
 {% macro default__sort_term(term) -%}
     {{ term.expression }} {{ term.direction }} nulls {{ term.nulls }}
 {%- endmacro %}
+
+
+{# The same order from its other end. #}
+{% macro _reversed(terms) %}
+    {% set opposite = {'asc': 'desc', 'desc': 'asc', 'first': 'last', 'last': 'first'} %}
+    {% set reversed = [] %}
+    {% for term in terms %}
+        {% do reversed.append(dict(term, direction=opposite[term.direction], nulls=opposite[term.nulls])) %}
+    {% endfor %}
+    {{ return(reversed) }}
+{% endmacro %}

@@ -218,3 +218,13 @@ with {{ numbered }} as (
 {% macro duckdb__sketch_count(columns) -%}
     approx_count_distinct(row({{ columns | join(', ') }}))
 {%- endmacro %}
+
+
+{% macro duckdb__value_at(value, group, place) %}
+    {{ return(dbt_dedup._lagged_value(value, group, place)) }}
+{% endmacro %}
+
+
+{% macro duckdb__star_with(dropped, replacements) %}
+    {{ return('* exclude (' ~ dropped | join(', ') ~ ') replace (' ~ replacements ~ ')') }}
+{% endmacro %}

@@ -76,3 +76,8 @@ with {{ numbered }} as (
         else {{ text }}
     end
 {%- endmacro %}
+
+
+{% macro postgres__value_at(value, group, place) %}
+    {{ return(dbt_dedup._lagged_value(value, group, place)) }}
+{% endmacro %}

@@ -67,3 +67,8 @@
 {% macro redshift__sketch_count(columns) -%}
     approximate count(distinct {{ dbt_dedup.row_digest(columns) }})
 {%- endmacro %}
+
+
+{% macro redshift__value_at(value, group, place) %}
+    {{ return(dbt_dedup.default__value_at(value, group, place)) }}
+{% endmacro %}

@@ -49,3 +49,8 @@
 {% macro snowflake__sketch_count(columns) -%}
     approx_count_distinct(hash({{ columns | join(', ') }}))
 {%- endmacro %}
+
+
+{% macro snowflake__star_with(dropped, replacements) %}
+    {{ return('* exclude (' ~ dropped | join(', ') ~ ') replace (' ~ replacements ~ ')') }}
+{% endmacro %}

@@ -62,3 +62,8 @@ from table(exclude_columns(
         {%- for column in columns %}{{ column }}, ({{ column }}) is null{{ ', ' if not loop.last }}{% endfor -%}
     ))
 {%- endmacro %}
+
+
+{% macro trino__value_at(value, group, place) %}
+    {{ return(dbt_dedup._lagged_value(value, group, place)) }}
+{% endmacro %}
