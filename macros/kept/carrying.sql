@@ -59,6 +59,7 @@
         {% set abandoned = dict(unkept, advice='They could not be kept, because ' ~ fault) %}
     {% elif unkept %}
         {% do dbt_dedup._refuse_unfit(run, unkept, fault) %}
+        {% set abandoned = dbt_dedup._disputed_rows(run.rule, unkept, carried) %}
         {# Nothing says by which rule they won. #}
         {% do carried.append(dict(unkept, is_pinned='1 = 1')) %}
     {% endif %}
@@ -101,6 +102,21 @@
         {% do unkept.update(dbt_dedup._rows_lacking_in(run.rule, unkept, rowset.sql, rowset.columns, wanted)) %}
     {% endfor %}
     {{ return(unkept if not kept or dbt_dedup._count_rows(unkept.sql) else none) }}
+{% endmacro %}
+
+
+{#
+    The part of `unkept` that one of the rowsets `kept` has too, but with other values. Only one version of a row can
+    be kept, and nothing says which is right. None if nothing was kept.
+#}
+{% macro _disputed_rows(rule, unkept, kept) %}
+    {% set identity = dbt_dedup._each_once(rule.key + rule.id + [rule.ingested_at] + dbt_dedup._columns_in_order(rule)) %}
+    {% set unknown = dict(unkept) %}
+    {% for rowset in kept %}
+        {% do unknown.update(dbt_dedup._rows_lacking_in(rule, unknown, rowset.sql, rowset.columns, identity)) %}
+    {% endfor %}
+    {% set disputed = dbt_dedup._rows_lacking_in(rule, unkept, unknown.sql, unknown.columns, identity) %}
+    {{ return(dict(disputed, advice='The kept rows have the same ones with other values, and those are shown.') if kept else none) }}
 {% endmacro %}
 
 

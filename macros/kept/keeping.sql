@@ -38,11 +38,17 @@
     {% if not is_total and not queries %}
         {{ return({'writes': [], 'revised': run.repair is not none, 'warnings': []}) }}
     {% endif %}
+
+    {# Two light runs would share the scratch tables, since neither has taken the ledger yet. #}
+    {% do dbt_dedup._write(run, [dbt_dedup._record(run, helpers.ledger, {})]) if not run.audits %}
     {% set listed = none if is_total else dbt_dedup._stage_keys(run, queries) %}
+    {% set table_is_trusted = run.ledger.state != 'writing' and not run.repair %}
+    {% do dbt_dedup._refuse_strange_rows(run, listed) if table_is_trusted %}
 
     {# The helper's new rows are made from those that they replace, which an engine may delete first. #}
     {% set rows = dbt_dedup._to_keep_sql(run, pick, listed) %}
-    {% do dbt_dedup._write(run, [{'kind': 'replace', 'target': helpers.to_keep, 'rows': rows}]) %}
+    {% set columns = run.memory.columns + run.memory.own_columns %}
+    {% do dbt_dedup._write(run, [{'kind': 'stage', 'target': helpers.to_keep, 'rows': rows, 'width': columns | length}]) %}
 
     {# A mart learns from a replaced row which group its key has left, so the rows that this run replaces must stay. #}
     {% set expired_to = dbt_dedup._stamp(rule, [pick.cutoff, run.old.watermark] | min) %}
@@ -52,7 +58,7 @@
             target=helpers.kept,
             scope='1 = 1',
             rows='select * from ' ~ helpers.to_keep,
-            columns=run.memory.columns + run.memory.own_columns,
+            columns=columns,
             sorted_by=rule.ingested_at
         ),
         dbt_dedup._replace_survivors(run, dbt_dedup._kept_alone(rule, helpers), pick, listed),
@@ -63,6 +69,34 @@
         or run.repair is not none
         or count.is_unusual and dbt_dedup._query(dbt_dedup._unknown_row_sql(run)) != [] %}
     {{ return({'writes': writes, 'revised': revised, 'warnings': []}) }}
+{% endmacro %}
+
+
+{#
+    Stops a run that would replace a row of the table which the helper lacks. An incremental model may have merged it
+    there, without changing the number of rows. `listed` names the keys to replace, or is none for all.
+#}
+{% macro _refuse_strange_rows(run, listed) %}
+    {% set rule = run.rule %}
+    {% set telling = dbt_dedup._each_once(rule.shown_key + rule.id + rule.order_columns + [rule.ingested_at]) %}
+    {% set in_table = dbt_dedup._on_model(rule, telling) %}
+    {% set in_helper = telling | selectattr('name', 'in', in_table | map(attribute='name') | list) | list %}
+    {% set shown_key = dbt_dedup._on_model(rule, rule.shown_key) %}
+    {% set query -%}
+with _dedup_model as {{ rule.engine.inlined_cte }}(select * from {{ run.work.model }}),
+_dedup_kept as {{ rule.engine.inlined_cte }}(select * from {{ run.work.kept }})
+{{ dbt_dedup._keys_sql(in_table, dbt_dedup._rows_among(rule, shown_key, listed, '_dedup_model')) }}
+except
+{{ dbt_dedup._keys_sql(in_helper, dbt_dedup._rows_among(rule, rule.shown_key, listed, '_dedup_kept')) }}
+    {%- endset %}
+    {% set strangers = dbt_dedup._count_rows(query) %}
+    {% if strangers %}
+        {% do dbt_dedup._stop(run,
+            'its table has ' ~ dbt_dedup._figure(strangers) ~ ' rows that ' ~ run.work.kept.identifier ~ ' lacks, so something'
+            ~ ' else wrote to it, and this run would have replaced them. Run it with --full-refresh to adopt them,'
+            ~ ' or call dedup_repair to drop them.'
+        ) %}
+    {% endif %}
 {% endmacro %}
 
 

@@ -169,7 +169,9 @@
     {% set second = dict(other.defaults, **other.settings) %}
     {% set differing = [] %}
     {% for setting, entry in dbt_dedup._declared_settings().items() if entry.change in changes %}
-        {% if tojson(first.get(setting, 'unset'), sort_keys=true) != tojson(second.get(setting, 'unset'), sort_keys=true) %}
+        {% set one_value = first[setting] if setting in first else 'unset' %}
+        {% set other_value = second[setting] if setting in second else 'unset' %}
+        {% if tojson(one_value, sort_keys=true) != tojson(other_value, sort_keys=true) %}
             {% do differing.append(setting) %}
         {% endif %}
     {% endfor %}

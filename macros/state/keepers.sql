@@ -73,18 +73,22 @@
 {% endmacro %}
 
 
-{# A model that has a table and no kept rows may be the one that an `unknown` keeper was made for. #}
+{#
+    A model that has a table and no kept rows may be the one that an `unknown` keeper was made for.
+    One without a table is more likely new, or built in another target, so it only says what it has passed over.
+#}
 {% macro _refuse_unknown_keeper(run, keeper) %}
     {% set has_table = run.kinds.get(run.relations.model.identifier) == 'table' %}
     {% set has_keeper = run.relations.own.kept.identifier in run.kinds %}
-    {% if run.store.outlives_raw and has_table and not has_keeper and not dbt_dedup._discards(run) %}
-        {% do dbt_dedup._stop(run,
-            keeper.table
-            ~ ' may hold its kept rows, but has lost the ledger that said whose they are. Nothing was changed.'
-            ~ " If they are this model's, run it once with the helper_schema that leads there. If not,"
-            ~ " rename that table."
-        ) %}
+    {% if not run.store.outlives_raw or has_keeper or dbt_dedup._discards(run) %}
+        {{ return(none) }}
     {% endif %}
+    {% set doubt = keeper.table ~ ' may hold its kept rows, but has lost the ledger that said whose they are.' %}
+    {% set remedy = " If they are this model's, run it once with the helper_schema that leads there." %}
+    {% if has_table %}
+        {% do dbt_dedup._stop(run, doubt ~ ' Nothing was changed.' ~ remedy ~ ' If not, rename that table.') %}
+    {% endif %}
+    {% do dbt_dedup._progress(run.rule.name, doubt ~ ' They are not shown.' ~ remedy) %}
 {% endmacro %}
 
 

@@ -25,7 +25,7 @@
         {{ return(adapter.dispatch('organize', 'dbt_dedup')(m, write.role, write.is_new)) }}
 
     {% elif write.kind == 'stage' %}
-        {% set m = dbt_dedup._model_for_engine(run) %}
+        {% set m = dbt_dedup._model_for_engine(run, {'stage': write.target} if 'target' in write else {}) %}
         {% set content = dbt_dedup._fenced_rows_sql(fence, write.rows, write.width) %}
         {% set filling = adapter.dispatch('fill_stage', 'dbt_dedup')(m, content) %}
         {{ return(filling + adapter.dispatch('organize', 'dbt_dedup')(m, 'stage', true)) }}

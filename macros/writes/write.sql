@@ -15,7 +15,7 @@
 
     create         a table of `rows`. It fails if one exists.
     replace        the same, in the place of any that exists. With `width`, the fence is part of `rows`.
-    stage          puts `rows`, of `width` columns, in the run's stage
+    stage          puts `rows`, of `width` columns, in the run's stage, or in another scratch table as `target`
     create_model   a dedup_table of `rows`, with dbt's configs. With `loser_share` and `filter` it is a first copy.
     swap           puts a rebuilt dedup_table in the model's place
     drop           drops the target, which is a `type` of relation, by default a table

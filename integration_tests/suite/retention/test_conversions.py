@@ -69,3 +69,32 @@ def test_a_second_attempt_sets_aside_only_what_was_merged_since_the_first(orders
     orders.model("orders", MIRROR, "dedup_table")
     orders.project.dbt("run")
     assert sorted(id for table in set_aside_tables(engine) for id in orders.ids(table)) == [1, 2, 3, 4]
+
+
+@pytest.mark.engines("duckdb", "postgres")
+def test_a_correction_that_only_the_table_has_is_set_aside(orders, engine):
+    settings = {**KEEP, "finished_at": None}
+    orders.model("orders", settings, "dedup_table")
+    orders.load((1, 1, ago(60), 1), (2, 1, ago(60), 1))
+    orders.run()
+    engine.query("delete from orders_raw")
+    engine.query("update orders set op = 'fixed' where k = 1")
+    outcome = orders.project.dbt("run", "--full-refresh")
+    assert "other values" in outcome.said("orders")
+    assert sorted(engine.rows("orders", "k, op")) == [(1, "u"), (2, "u")]
+    assert engine.rows("orders_dedup_set_aside", "k, op") == [(1, "fixed")]
+
+
+@pytest.mark.engines(*ENGINES)
+def test_a_row_that_was_merged_behind_the_hooks_back_is_not_overwritten(orders, engine):
+    settings = {**KEEP, "finished_at": None, "helper_schema": "helpers"}
+    orders.model("orders", settings, "dedup_table")
+    orders.load((1, 1, ago(60), 1), (2, 1, ago(60), 1))
+    orders.project.dbt("run")
+    engine.query("delete from orders_raw where k = 1")
+    merge_and_purge(orders, (1, 1, ago(40), 7))
+
+    orders.model("orders", settings, "dedup_table")
+    assert "--full-refresh to adopt them" in orders.project.refused("run").log
+    orders.project.dbt("run", "--full-refresh")
+    assert orders.ids("orders") == [2, 3]

@@ -54,9 +54,19 @@ drop table _dedup_incoming
 {%- endmacro %}
 
 
-{# MERGE came only with Postgres 15. #}
+{#
+    MERGE came only with Postgres 15. Two statements would each see RAW as of another moment, and the second might
+    insert a key that the first has not deleted. Counting the deleted rows makes them go before a unique index is checked.
+#}
 {% macro postgres__replace_rows(m, keys, scope, winners) %}
-    {{ return(dbt_dedup._delete_and_insert_sql(m, keys, scope, winners)) }}
+    {% set after_delete -%}
+select * from (
+{{ winners }}
+) as _dedup_winners
+where (select count(*) from _dedup_gone) >= 0
+    {%- endset %}
+    {% set delete, insert = dbt_dedup._delete_and_insert_sql(m, keys, scope, after_delete) %}
+    {{ return(['with _dedup_gone as (\n' ~ delete ~ '\nreturning 1\n)\n' ~ insert]) }}
 {% endmacro %}
 
 
