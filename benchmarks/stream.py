@@ -239,14 +239,23 @@ def markdown(header: Sequence[str], lines: Iterable[Sequence[str]]) -> str:
     return "\n".join(f"| {' | '.join(cells)} |" for cells in (header, ["---"] * len(header), *lines))
 
 
-def setting() -> str:
+def setting(
+    command: str = "stream.py", packages: Sequence[str] = ("pyarrow", "numpy", "pandas", "polars")
+) -> str:
     names = re.findall(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text()) or [platform.machine()]
-    libraries = ", ".join(f"{name} {version(name)}" for name in ("pyarrow", "numpy", "pandas", "polars"))
+    libraries = ", ".join(f"{name} {version(name)}" for name in packages)
     return (
-        f"Written by `.venv/bin/python benchmarks/stream.py` on {os.cpu_count()} logical cores of "
+        f"Written by `.venv/bin/python benchmarks/{command}` on {os.cpu_count()} logical cores of "
         f"{names[0]},\nat a load average of {os.getloadavg()[0]:.1f} beforehand.\n"
         f"Python {platform.python_version()}, {libraries}."
     )
+
+
+def write_section(marker: str, paragraphs: Sequence[str]) -> None:
+    start, end = f"<!-- {marker}:start -->", f"<!-- {marker}:end -->"
+    text = MANUAL.read_text(encoding="utf-8")
+    parts = [text[: text.index(start)] + start, *paragraphs, text[text.index(end) :]]
+    MANUAL.write_text("\n\n".join(parts), encoding="utf-8")
 
 
 def main() -> None:
@@ -258,10 +267,7 @@ def main() -> None:
         sections.append(section())
         print(sections[-1], end="\n\n", flush=True)
     if not arguments.print_only:
-        start, end = "<!-- benchmark:start -->", "<!-- benchmark:end -->"
-        text = MANUAL.read_text(encoding="utf-8")
-        parts = [text[: text.index(start)] + start, *sections, text[text.index(end) :]]
-        MANUAL.write_text("\n\n".join(parts), encoding="utf-8")
+        write_section("benchmark", sections)
 
 
 if __name__ == "__main__":

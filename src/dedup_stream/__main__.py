@@ -1,5 +1,6 @@
 """Copies tab-separated rows from standard input to standard output, and adds a last field to each:
 0 on the first row of a key, and 1 on its repeats. For Hadoop Streaming, and for TRANSFORM in Hive or Spark.
+For CSV, JSON Lines and Parquet files, use the command dedup-stream.
 """
 
 import argparse
@@ -13,9 +14,14 @@ import pyarrow as pa
 
 from dedup_stream import Flagger, InputError, SpillError
 from dedup_stream._buffers import to_arrow, values
+from dedup_stream._command.messages import OUT_OF_MEMORY
 
 TAB, NEWLINE = b"\t\n"
 BLOCK_BYTES = 1 << 20
+FOR_CSV = (
+    "The line has commas, and this filter reads only tabs. "
+    "For a CSV file, run `dedup-stream distinct FILE` or `dedup-stream flag FILE`."
+)
 
 
 def blocks(stream: io.BufferedReader) -> Iterator[bytes]:
@@ -39,7 +45,9 @@ def batch_of(block: bytes, names: Sequence[str], lines_before: int) -> pa.Record
     advice = "Replace the tabs and line breaks inside values before they are sent."
     if len(wrong := np.flatnonzero(counts != len(names))):
         line, count = lines_before + wrong[0] + 1, counts[wrong[0]]
-        raise InputError(f"Line {line} has {count} fields, and --columns names {len(names)}. {advice}")
+        problem = f"Line {line} has {count} fields, and --columns names {len(names)}."
+        has_commas = count == 1 and b"," in block.split(b"\n")[wrong[0]]
+        raise InputError(f"{problem} {FOR_CSV if has_commas else advice}")
     if b"\r" in block:
         line = lines_before + block.count(b"\n", 0, block.index(b"\r")) + 1
         raise InputError(f"Line {line} has a carriage return, where the engine would cut it in two. {advice}")
@@ -81,6 +89,8 @@ def main() -> None:
                 lines += len(flags)
     except (InputError, SpillError) as error:
         sys.exit(f"dedup_stream: {error}")
+    except MemoryError:
+        sys.exit(f"dedup_stream: {OUT_OF_MEMORY}")
 
 
 if __name__ == "__main__":

@@ -37,3 +37,11 @@ def is_null(array: pa.Array) -> Mask:
 def to_arrow(array: NDArray[Any]) -> pa.Array:
     data = np.packbits(array, bitorder="little") if array.dtype == np.bool_ else np.ascontiguousarray(array)
     return pa.Array.from_buffers(pa.from_numpy_dtype(array.dtype), len(array), [None, pa.py_buffer(data)])
+
+
+def text_array(texts: list[str]) -> pa.Array:
+    """The UTF-8 of each text, as large binary."""
+    encoded = [text.encode() for text in texts]
+    offsets = np.cumsum([0, *map(len, encoded)], dtype=np.int64)
+    buffers = [None, pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded))]
+    return pa.Array.from_buffers(pa.large_binary(), len(encoded), buffers)

@@ -147,3 +147,8 @@ def test_dedup_stream_installs(repository, tmp_path, origin):
     )
     output = run(programs / "python", "-c", script, cwd=tmp_path)
     assert output.startswith(f"[1, None, 2]\nTrue {tmp_path / 'env'}")
+
+    (tmp_path / "orders.csv").write_text("order_id,status\n007,new\n7,new\n007,paid\n")
+    command = [programs / "dedup-stream", "distinct", "orders.csv", "--key", "order_id", "-o", "clean.csv"]
+    assert run(*command, cwd=tmp_path) == "dedup-stream: read 3 records, kept 2, removed 1\n"
+    assert (tmp_path / "clean.csv").read_text() == "order_id,status\n007,new\n7,new\n"

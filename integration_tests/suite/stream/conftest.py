@@ -49,3 +49,33 @@ def spill_files(monkeypatch):
 
     monkeypatch.setattr(tempfile, "TemporaryFile", record)
     return files
+
+
+@pytest.fixture
+def command(tmp_path, monkeypatch, capsys):
+    """Runs dedup-stream in this process, on a file of these bytes, and returns the bytes that it wrote."""
+    from dedup_stream._command.main import run
+
+    def run_on(data, *flags, action="distinct", name="in.csv"):
+        output = tmp_path / name.replace("in", "out", 1)
+        output.unlink(missing_ok=True)
+        (tmp_path / name).write_bytes(data)
+        capsys.readouterr()
+        run([action, name, "-o", output.name, *flags])
+        return output.read_bytes()
+
+    monkeypatch.chdir(tmp_path)
+    return run_on
+
+
+@pytest.fixture
+def refusal(command, tmp_path):
+    """As `command`, for a run that must fail and leave only its input. Returns the message."""
+
+    def message(data, *flags, name="in.csv", **options):
+        with pytest.raises(SystemExit) as caught:
+            command(data, *flags, name=name, **options)
+        assert {path.name: path.read_bytes() for path in tmp_path.iterdir()} == {name: data}
+        return caught.value.code
+
+    return message

@@ -152,3 +152,9 @@ def test_the_filter_fails_on_bad_input(key, text, message):
     )
     assert result.returncode == 1
     assert result.stderr.decode().startswith(f"dedup_stream: {message}")
+
+
+def test_the_filter_points_a_csv_to_the_command():
+    result = subprocess.run([*FILTER, "--columns=a,b"], input=b'a,b\n1,"x\ny"\n', capture_output=True)
+    assert result.returncode == 1
+    assert b"`dedup-stream distinct FILE`" in result.stderr

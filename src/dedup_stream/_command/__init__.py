@@ -1,0 +1,1 @@
+"""The command `dedup-stream`. `main.py` runs it, and each format has a `copy` function of the same shape."""
