@@ -27,6 +27,7 @@ def rows_of(data, **dialect):
 def cut_finely(monkeypatch, chance):
     monkeypatch.setattr(compression, "CHUNK_BYTES", chance.choice([10, 11, 17, 64, 4096]))
     monkeypatch.setattr(records, "RECORDS_AT_ONCE", chance.choice([1, 3, 100]))
+    monkeypatch.setattr(records, "RECORDS_PER_STRETCH", chance.choice([0, 4]))
 
 
 @pytest.mark.parametrize(("name", "delimiter"), [("in.csv", ","), ("in.tsv", "\t")])

@@ -20,7 +20,7 @@ from dedup_stream._plain import plain
 
 BATCH_BYTES = 1 << 20
 MAX_BATCH_ROWS = 32_768
-ROW_GROUP_BYTES = 16 << 20
+ROW_GROUP_BYTES = 8 << 20
 READ_BUFFER_BYTES = 1 << 16
 # Spark believes this list of columns over the file's own, and so would not show the flag.
 SPARK_SCHEMA = b"org.apache.spark.sql.parquet.row.metadata"

@@ -20,6 +20,8 @@ from dedup_stream._errors import InputError
 LF, CR = b"\n\r"
 # Bounds the working memory where lines are very short.
 RECORDS_AT_ONCE = 32_768
+# Python copies one stretch of text in about the time that Arrow takes for so many records.
+RECORDS_PER_STRETCH = 4
 ENCODING_ADVICE = "Name the file's encoding with --encoding, such as cp1252 or utf-16."
 
 
@@ -55,9 +57,12 @@ class Records:
         endings = np.frombuffer(self.text, np.uint8).take(self.ends[:-1])
         is_first = np.ones(len(self), np.bool_)
         is_first[1:] = (self.starts[1:] != self.ends[:-1] + 1) | (endings != LF)
+        if np.count_nonzero(is_first) * RECORDS_PER_STRETCH > len(self):
+            return joined(self.to_arrow(), text_array(["\n"])[0])
         is_last = np.roll(is_first, -1)
-        stretches = Records(self.text, self.starts[is_first], self.ends[is_last], self.lines[is_first])
-        return joined(stretches.to_arrow(), text_array(["\n"])[0])
+        starts, ends = self.starts[is_first].tolist(), self.ends[is_last].tolist()
+        text = memoryview(self.text)
+        return memoryview(b"\n".join([*(text[a:b] for a, b in zip(starts, ends, strict=True)), b""]))
 
 
 def joined(texts: pa.Array, endings: pa.Array | pa.Scalar) -> memoryview:
