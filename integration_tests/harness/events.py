@@ -81,7 +81,9 @@ def versions(source, events, at, track, complete=()):
     truncated_at, begun, afresh = None, set(), set()
     for event in source.in_order(events):
         position, generation = source.position(event), source.generation_of(event)
-        markers = [other for other in events if source.position(other) == position and source.is_marker(other)]
+        markers = [
+            other for other in events if source.position(other) == position and source.is_marker(other)
+        ]
         if markers and truncated_at != position:
             truncated_at = position
             for record in list(current):

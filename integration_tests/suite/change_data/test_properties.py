@@ -42,7 +42,9 @@ def generate(rng, mixes_generations):
         a, b = rng.choice([None, None, 1, 2]), rng.choice([None, PLACEHOLDER, "x", "y"])
         op = "t" if number in (12, 31, 49) else rng.choices("ud", [6, 1])[0]
         is_keyless = number == 31 or (k is None and op == "d")
-        changes.append(event(None if is_keyless else k, lsn, a, b, "u" if k is None and op == "d" else op, sync))
+        changes.append(
+            event(None if is_keyless else k, lsn, a, b, "u" if k is None and op == "d" else op, sync)
+        )
     return changes
 
 
@@ -58,7 +60,9 @@ def as_loads(rng, changes):
 def add_marts(project, name):
     read = f"{{{{ dbt_dedup.changes(ref('{name}'), since=this, by='a') }}}}"
     grouped = "coalesce(a, 0) as g, a, count(*) as n, _dedup_deleted, max(_dedup_position) as _dedup_position"
-    project.model(f"{name}_by_a", f"{REPLACING}select {grouped} from ({read}) as c group by a, _dedup_deleted")
+    project.model(
+        f"{name}_by_a", f"{REPLACING}select {grouped} from ({read}) as c group by a, _dedup_deleted"
+    )
 
 
 @pytest.mark.engines(*ENGINES, NO_TRANSACTIONS)
@@ -121,13 +125,23 @@ def test_versions_and_a_mart_on_them_equal_the_oracle_after_every_load(log, proj
     log.model("copied", FILL, GENERATIONS, TRUNCATES, ARCHIVE)
     for name in log.settings:
         read = f"dbt_dedup.versions(ref('{name}'), 'changed_at', track=['a', 'b'], since=this)"
-        project.model(f"{name}_mart", f"{REPLACING}select coalesce(k, 0) as g, v.* from ({{{{ {read} }}}}) as v")
+        project.model(
+            f"{name}_mart", f"{REPLACING}select coalesce(k, 0) as g, v.* from ({{{{ {read} }}}}) as v"
+        )
 
     for load in as_loads(rng, generate(rng, mixes_generations=False)):
         log.load(*load)
         log.run()
         for name, settings in log.settings.items():
-            spans = events.versions(source_of(settings), log.loaded, "changed_at", ["a", "b"], log.complete() if "generation" in settings else ())
-            expected = Counter((*(row[column] for column in COLUMNS), start, end) for row, start, end in spans)
+            spans = events.versions(
+                source_of(settings),
+                log.loaded,
+                "changed_at",
+                ["a", "b"],
+                log.complete() if "generation" in settings else (),
+            )
+            expected = Counter(
+                (*(row[column] for column in COLUMNS), start, end) for row, start, end in spans
+            )
             found = engine.rows(f"{name}_mart", f"{NAMES}, _dedup_valid_from, _dedup_valid_to")
             assert Counter(found) == expected, name

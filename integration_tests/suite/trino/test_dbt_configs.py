@@ -1,5 +1,7 @@
 """What dbt lets any model do, on Trino."""
 
+import pytest
+
 from harness.orders import COLUMNS, KEEP_LATEST
 from suite.trino.support import HISTORY, ON_TRINO, load_day
 
@@ -7,28 +9,27 @@ pytestmark = ON_TRINO
 KINDS = {"x": "dedup_view", "y": "dedup_table"}
 
 
-def test_a_contract_and_docs_outlast_a_trial_and_a_daily_run(orders, project, engine):
+@pytest.mark.parametrize("name", KINDS)
+@pytest.mark.on_demand("x")
+def test_a_contract_and_docs_outlast_a_trial_and_a_daily_run(orders, project, engine, name):
     orders.load(*HISTORY)
-    types = {name: kind for name, kind, *_ in engine.query("describe orders_raw")}
-    columns = [{"name": name, "data_type": types[name], "description": f"It's {name}."} for name in COLUMNS]
-    models = [{"name": name, "description": "The orders.", "columns": columns} for name in KINDS]
-    project.yaml("models/orders.yml", {"version": 2, "models": models})
+    types = {column: kind for column, kind, *_ in engine.query("describe orders_raw")}
+    columns = [{"name": c, "data_type": types[c], "description": f"It's {c}."} for c in COLUMNS]
+    model = {"name": name, "description": "The orders.", "columns": columns}
+    project.yaml("models/orders.yml", {"version": 2, "models": [model]})
     config = {"contract": {"enforced": True}, "persist_docs": {"relation": True, "columns": True}}
-    for name, kind in KINDS.items():
-        orders.model(name, {**KEEP_LATEST, "finished_at": None}, kind, **config)
+    orders.model(name, {**KEEP_LATEST, "finished_at": None}, KINDS[name], **config)
 
     project.dbt("run", "--empty")
-    assert [engine.rows(name) for name in KINDS] == [[], []]
+    assert engine.rows(name) == []
     orders.run()
     load_day(orders, 11)
     orders.run()
 
-    for name in KINDS:
-        assert [comment for *_, comment in engine.query(f"describe {name}")] == [
-            f"It's {c}." for c in COLUMNS
-        ]
-    assert "COMMENT 'The orders.'" in engine.scalar("show create view x")
-    assert "COMMENT 'The orders.'" in engine.scalar("show create table y")
+    assert [comment for *_, comment in engine.query(f"describe {name}")] == [f"It's {c}." for c in COLUMNS]
+    assert "COMMENT 'The orders.'" in engine.scalar(
+        f"show create {KINDS[name].removeprefix('dedup_')} {name}"
+    )
 
 
 def test_a_model_takes_the_place_of_dbts_own_and_gives_it_back(orders, project, engine):

@@ -2,11 +2,13 @@
 
 from collections import Counter
 
+import pytest
+
 from harness.orders import day
 from suite.retention.support import KEEP, ago
-from suite.trino.support import HISTORY, ON_TRINO, WITH_TOMBSTONES, load_day
+from suite.trino.support import HISTORY, WITH_TOMBSTONES, load_day
 
-pytestmark = ON_TRINO
+pytestmark = [pytest.mark.engines("duckdb", "trino"), pytest.mark.on_demand("trino")]
 
 
 def test_changes_and_history(orders, project, engine):
@@ -41,7 +43,7 @@ def test_changes_and_history(orders, project, engine):
         (day(12), False): 3,
     }
     for at in (day(1), day(9), day(12.1)):
-        time = engine.literal(at)
+        time = f"timestamp '{at}'"
         valid = f"_dedup_valid_from <= {time} and coalesce(_dedup_valid_to > {time}, true)"
         assert orders.shown(f"versions where {valid}") == orders.expected(WITH_TOMBSTONES, at)
 

@@ -39,20 +39,21 @@ def other_run(project):
     return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
 
 
-@pytest.mark.parametrize("kind", KINDS)
-def test_a_kill_before_each_write_of_a_day(orders, project, kind):
-    """Each run meets a new day and what the last one left, and gets one write further."""
+@pytest.mark.parametrize(("kind", "step"), [("dedup_view", 1), ("dedup_table", 1), ("dedup_view", 3)])
+@pytest.mark.on_demand(1)
+def test_a_kill_before_each_write_of_a_day(orders, project, kind, step):
+    """Each run meets a new day and what the last one left, and gets `step` writes further."""
     start_with(orders, kind)
     states = [orders.shown("x")]
     for number in itertools.count(1):
         load_day(orders, 10 + number)
         states.append(orders.expected(KEEP_LATEST, day(10.1 + number)))
-        if not killed_at(project, nth_write(number)):
+        if not killed_at(project, nth_write(number * step)):
             break
         # A table may be ahead of its watermark.
         allowed = states if kind == "dedup_table" else [orders.expected(KEEP_LATEST, orders.watermark("x"))]
         assert orders.shown("x") in allowed, number
-    assert number > 6
+    assert number * step > 6
     assert orders.shown("x") == states[-1]
     assert not [outcome.log for _, outcome in project.outcomes if "rebuilding" in outcome.log]
 
@@ -60,9 +61,9 @@ def test_a_kill_before_each_write_of_a_day(orders, project, kind):
 @pytest.mark.parametrize(
     ("kind", "fatal"),
     [
-        ("dedup_view", r"create or replace view"),
+        pytest.param("dedup_view", r"create or replace view", marks=pytest.mark.on_demand),
         ("dedup_view", r'create or replace table \S+_dup_live" as'),
-        ("dedup_table", r"rename to"),
+        pytest.param("dedup_table", r"rename to", marks=pytest.mark.on_demand),
     ],
 )
 def test_a_kill_in_the_swap_of_a_rebuild(orders, project, engine, kind, fatal):
@@ -85,6 +86,7 @@ def test_a_kill_in_the_swap_of_a_rebuild(orders, project, engine, kind, fatal):
         pytest.param("dedup_table", r'merge into \S+"x"', "_stage' does not exist", id="table"),
     ],
 )
+@pytest.mark.on_demand("dedup_view")
 def test_a_stalled_run_stops_when_another_has_taken_over(orders, project, kind, late, error):
     start_with(orders, kind)
     load_day(orders, 11)
@@ -111,6 +113,7 @@ def test_a_stalled_run_stops_when_another_has_taken_over(orders, project, kind, 
         pytest.param("dedup_table", r'merge into \S+"x"', None, id="table"),
     ],
 )
+@pytest.mark.on_demand(r"(merge into|table) \S+_dedup_ledger", r"_dedup_suspects", "dedup_table")
 def test_a_write_that_passed_the_fence_cannot_commit_over_a_later_run(
     orders, project, engine, kind, held, release_before
 ):
@@ -134,17 +137,16 @@ def test_a_write_that_passed_the_fence_cannot_commit_over_a_later_run(
     assert re.search("conflict|already exists|Failed to commit", str(error)), error
 
 
-def test_two_runs_at_once(orders, project, engine):
-    orders.load(*HISTORY)
-    for name, kind in zip("xy", KINDS, strict=True):
-        orders.model(name, KEEP_LATEST, kind)
-    orders.run()
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.on_demand("dedup_view")
+def test_two_runs_at_once(orders, project, engine, kind):
+    start_with(orders, kind)
     load_day(orders, 11)
     states = [orders.expected(KEEP_LATEST, day(number)) for number in (10, 11.1)]
 
-    with reading(engine, "x", "y") as answers:
+    with reading(engine, "x") as answers:
         logs = [run.communicate()[0] for run in [other_run(project), other_run(project)]]
 
     assert any("Database Error" in log for log in logs), "the runs did not overlap"
-    assert all(answer in states for answer in answers["x"] + answers["y"])
+    assert all(answer in states for answer in answers["x"])
     assert "rebuilding" not in orders.run().log

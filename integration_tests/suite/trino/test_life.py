@@ -55,33 +55,35 @@ def test_a_view_fails_closed_and_a_rebuild_mends_it(orders, engine):
     assert "shown_dup_live" in str(read(engine, "shown"))
 
 
-def test_a_reader_gets_one_rule_or_the_other_throughout_a_rebuild(orders, engine):
+@pytest.mark.parametrize("kind", ["dedup_view", "dedup_table"])
+@pytest.mark.on_demand("dedup_view")
+def test_a_reader_gets_one_rule_or_the_other_throughout_a_rebuild(orders, engine, kind):
     orders.load(*HISTORY)
-    kinds = {"shown": "dedup_view", "stored": "dedup_table"}
-    for name, kind in kinds.items():
-        orders.model(name, WITH_TOMBSTONES, kind)
+    orders.model("x", WITH_TOMBSTONES, kind)
     orders.run()
-    before = orders.shown("shown")
+    before = orders.shown("x")
 
-    for name, kind in kinds.items():
-        orders.model(name, KEEP_FIRST, kind)
-    with reading(engine, *kinds) as answers:
+    orders.model("x", KEEP_FIRST, kind)
+    with reading(engine, "x") as answers:
         orders.run()
 
-    for name in kinds:
-        rows = [answer for answer in answers[name] if not isinstance(answer, Exception)]
-        assert_moves_once(rows, before, orders.expected(KEEP_FIRST, day(10)))
+    rows = [answer for answer in answers["x"] if not isinstance(answer, Exception)]
+    assert_moves_once(rows, before, orders.expected(KEEP_FIRST, day(10)))
 
 
-def test_a_delete_and_a_late_commit_are_repaired(orders, engine):
+def test_a_delete_and_a_late_commit_are_repaired_between_light_runs(orders, engine):
     orders.load(*HISTORY)
-    orders.model("shown", {**WITH_TOMBSTONES, "batch_rows": 3})
-    orders.model("stored", SEAM_IN_KEY, "dedup_table")
+    orders.model("shown", {**WITH_TOMBSTONES, "batch_rows": 3, "audit_every": "1 day"})
+    orders.model("stored", {**SEAM_IN_KEY, "audit_every": "1 day"}, "dedup_table")
     orders.run()
-    engine.query("delete from orders_raw where _id = 2")
+    orders.load((1, 11, 11), (4, 10, 11), (None, 11, 11))
+    assert orders.run().log.count("A light run") == 2
+
+    engine.query("delete from orders_raw where _id in (2, 4)")
     orders.load((2, 2, 2.5))
     assert orders.run().log.count("RAW changed at or below the watermark") == 2
 
     # Trino's own hash takes NULL for zero.
     engine.query("update orders_raw set version = null where _id = 1")
+    engine.query("update stored_dedup_ledger set checked_at = null where entry = 'model'")
     assert "RAW changed at or below the watermark" in orders.run("--select", "stored").log

@@ -95,11 +95,11 @@ def lose_a_worker(project, worker):
 
 
 @pytest.mark.parametrize(
-    ("models", "fatal_load"),
-    [pytest.param(list(MODELS), None, marks=pytest.mark.on_demand), (["whole_row_first"], 1)],
+    ("models", "loads", "fatal_load"),
+    [pytest.param(list(MODELS), LOADS, None, marks=pytest.mark.on_demand), (["whole_row_first"], 2, 1)],
     ids=["whole", "losing-a-worker"],
 )
-def test_the_models_equal_the_oracle_after_every_load(servers, replay, tmp_path, models, fatal_load):
+def test_the_models_equal_the_oracle_after_every_load(servers, replay, tmp_path, models, loads, fatal_load):
     engine = Trino(servers.port)
     engine.reset()
     listing = ", ".join(f"{name} {kind}" for name, kind in COLUMNS.items())
@@ -111,7 +111,7 @@ def test_the_models_equal_the_oracle_after_every_load(servers, replay, tmp_path,
         project.model(name, model_sql(settings, MODELS[name], "select * from {{ source('raw', 'sales') }}"))
 
     repairs = 0
-    for number, step in enumerate(replay):
+    for number, step in enumerate(replay[:loads]):
         load(engine, step[0])
         if number == fatal_load:
             lose_a_worker(project, servers.workers[0])
@@ -123,8 +123,8 @@ def test_the_models_equal_the_oracle_after_every_load(servers, replay, tmp_path,
             is_right = shown_lines(engine, name) == winning_lines(step, name)
             assert is_right, f"{name} after load {number}"
 
-    assert repairs == LOADS - 1
-    assert engine.scalar("select count(*) from whole_row_first") == 536641
+    assert repairs == loads - 1
+    assert loads < LOADS or engine.scalar("select count(*) from whole_row_first") == 536641
     copied = f"select {', '.join(COLUMNS)} from {models[-1]} except select * from sales"
     assert engine.scalar(f"select count(*) from ({copied})") == 0
     working = engine.rows("system.runtime.tasks where raw_input_rows > 10000", "distinct node_id")

@@ -12,6 +12,14 @@ from suite.versions.shop import ONE_WORKER
 
 pytestmark = ONE_WORKER
 YESTERDAY = dt.datetime.now(dt.timezone.utc).replace(tzinfo=None) - dt.timedelta(days=1)
+# On DuckDB, v2's clone looks for this in vain, whatever the model.
+VIEW_FOR_CLONES = """
+{% macro materialization_view_duckdb() %}
+    {% call statement('main') %}create view {{ this }} as {{ sql }}{% endcall %}
+    {{ run_hooks(post_hooks) }}
+    {{ return({'relations': [this.incorporate(type='view')]}) }}
+{% endmacro %}
+"""
 
 
 def with_orders(folder, runner, key_type, keys, **settings):
@@ -46,6 +54,8 @@ def test_drop_deleted_follows_deletes_and_does_nothing_in_a_clone(runner, tmp_pa
     project.yaml("profiles.yml", profiles)
     for name, written in marts.items():
         add_mart(project, name, written("keep='k = 2'"))
+    if runner.version == "v2":
+        project.write("macros/view.sql", VIEW_FOR_CLONES)
     project.dbt("clone", "--select", *marts, "--state", "state")
     for name in marts:
         assert keys(project, f"main.{name}_mart") == keys(project, f"ci.{name}_mart") == [2, 3]
