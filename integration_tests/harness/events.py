@@ -1,4 +1,4 @@
-"""A source's changes, applied one at a time in its own order, in plain Python. It shares nothing with the macros.
+"""A source's changes, applied one at a time in its own order. It shares nothing with the macros.
 
 An event is a dict. Nothing here knows when or how often one arrived.
 """

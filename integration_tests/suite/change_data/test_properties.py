@@ -1,4 +1,4 @@
-"""Seeded logs of changes, which arrive late, twice and out of order, against the oracle that applies them in order."""
+"""Seeded changes, which arrive late, twice and out of order, against the oracle that applies them in order."""
 
 import random
 from collections import Counter
@@ -23,11 +23,13 @@ from suite.change_data.support import (
     source_of,
 )
 
-pytestmark = pytest.mark.on_demand("snowflake")
+pytestmark = pytest.mark.on_demand("snowflake", NO_TRANSACTIONS)
 LIGHT = {"audit_every": "1 day"}
 LOADS = 5
-HOOK = "post_hook='{{ dbt_dedup.drop_deleted() }}'"
-REPLACING = f"{{{{ config(materialized='incremental', incremental_strategy='delete+insert', unique_key='g', {HOOK}) }}}}"
+REPLACING = """{{ config(
+    materialized='incremental', incremental_strategy='delete+insert', unique_key='g',
+    post_hook='{{ dbt_dedup.drop_deleted() }}'
+) }}"""
 TABLE = "{{ config(materialized='table') }}"
 CHECKS = ["reconciles", "one_survivor_per_key", "no_backfill_blindness"]
 
@@ -66,7 +68,7 @@ def add_marts(project, name):
 
 
 @pytest.mark.engines(*ENGINES, NO_TRANSACTIONS)
-@pytest.mark.parametrize("seed", [1, pytest.param(2, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("seed", [1, pytest.param(2, marks=pytest.mark.on_demand)])
 def test_tables_and_their_reads_equal_the_oracle_after_every_load(log, project, engine, seed):
     rng = random.Random(seed)
     log.model("filled", {"fill": "all", "null_keys": "keep"}, TRUNCATES, LIGHT)
@@ -117,7 +119,7 @@ def test_kept_rows_give_the_same_table_when_raw_holds_only_the_last_load(log, en
 
 
 @pytest.mark.engines(*ENGINES)
-@pytest.mark.parametrize("seed", [4, pytest.param(5, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("seed", [4, pytest.param(5, marks=pytest.mark.on_demand)])
 def test_versions_and_a_mart_on_them_equal_the_oracle_after_every_load(log, project, engine, seed):
     rng = random.Random(seed)
     log.model("plain", materialized="dedup_view")
