@@ -1,4 +1,4 @@
-"""Seeded changes, which arrive late, twice and out of order, against the oracle that applies them in order."""
+"""Seeded changes that arrive late, twice and out of order, against the oracle that applies them in order."""
 
 import random
 from collections import Counter
