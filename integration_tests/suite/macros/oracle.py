@@ -49,6 +49,25 @@ def losers(*rule):
     return [row for row, flag in flagged(*rule) if flag]
 
 
+def filled(rows, key, order, unchanged, null_keys="equal"):
+    """Each key's rows applied from the worst to the best. `unchanged` tells whether a row leaves a column alone."""
+    states = {}
+    for number, row in enumerate(reversed(ordered(rows, order))):
+        record = number if null_keys == "keep" and None in pick(row, key) else pick(row, key)
+        before = states.get(record, {})
+        states[record] = row | {name: before.get(name) for name, test in unchanged.items() if test(row)}
+    return list(states.values())
+
+
+def without_repeats(rows, key, order, compared):
+    last, kept = {}, []
+    for row in ordered(rows, order):
+        if last.get(pick(row, key)) != pick(row, compared):
+            kept.append(row)
+        last[pick(row, key)] = pick(row, compared)
+    return kept
+
+
 def project(rows, names):
     return bag(pick(row, names) for row in rows)
 

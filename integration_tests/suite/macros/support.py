@@ -1,6 +1,8 @@
 """Builds many small models in one dbt invocation, for many small tests to look at."""
 
+import datetime as dt
 import math
+import re
 from collections import Counter
 from contextlib import contextmanager
 
@@ -8,6 +10,7 @@ import pytest
 
 ENGINES = ("duckdb", "postgres", "snowflake", "spark")
 SET_ZONE = {"snowflake": "alter session set timezone = '{}'", "duckdb": "set timezone = '{}'"}
+TABLE = r"((?:\|.*\|\n)+)"  # in a page of the docs
 
 
 def one_build(name, *engines):
@@ -26,6 +29,20 @@ def bag(rows):
 
 def call(text):
     return "{{ dbt_dedup." + text + " }}"
+
+
+def read_table(text):
+    """The header and the rows of a `TABLE`."""
+
+    def value(cell):
+        if re.fullmatch(r"[-\d]{10} [:\d]{8}", cell):
+            return dt.datetime.fromisoformat(cell)
+        if re.fullmatch(r"\d{4}-\d\d-\d\d", cell):
+            return dt.date.fromisoformat(cell)
+        return None if cell == "NULL" else int(cell) if cell.isdigit() else cell
+
+    header, _, *rows = ([cell.strip() for cell in line.strip("|").split("|")] for line in text.splitlines())
+    return header, [tuple(map(value, row)) for row in rows]
 
 
 @contextmanager

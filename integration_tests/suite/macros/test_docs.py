@@ -6,25 +6,14 @@ import re
 import pytest
 
 from harness.project import ROOT
-from suite.macros.support import Batch, bag, one_build
+from suite.macros.support import TABLE, Batch, bag, one_build, read_table
 
 pytestmark = one_build("macro_docs", "duckdb")
 
 PAGE = (ROOT / "docs" / "macros.md").read_text(encoding="utf-8")
-TABLE = r"((?:\|.*\|\n)+)"
 INPUTS = dict(re.findall(rf"^`(\w+)`:\n\n{TABLE}", PAGE, re.MULTILINE))
 EXAMPLES = re.findall(rf"```sql\n([^`]*)```\n\n{TABLE}", PAGE)
 MACROS = sorted(f.stem for folder in ("rows", "sets") for f in (ROOT / "macros" / folder).glob("[!_]*.sql"))
-
-
-def read_table(text):
-    def value(cell):
-        if re.fullmatch(r"[-\d]{10} [:\d]{8}", cell):
-            return dt.datetime.fromisoformat(cell)
-        return None if cell == "NULL" else int(cell) if cell.isdigit() else cell
-
-    header, _, *rows = ([cell.strip() for cell in line.strip("|").split("|")] for line in text.splitlines())
-    return header, [tuple(map(value, row)) for row in rows]
 
 
 @pytest.fixture(scope="module")

@@ -39,6 +39,8 @@ QUERIES = [
     "deduplicate(raw('b'), 'cast(_id as ' ~ dbt.type_string() | lower ~ ')', 't desc')",
     f"deduplicate(raw('a'), {KEY}, 't desc', 'keep')",
     f"deduplicate({QUERY}, {KEY}, at='t', gap='1500 milliseconds')",
+    "deduplicate(raw('a'), 'v', 't desc', 'keep', fill='all')",
+    "drop_repeats(raw('a'), 'v', 't')",
     "flag_duplicates(raw('a'), 'v')",
     "losers(raw('a'), 'v', 't')",
     "exclude_losers(raw('a'), raw('a'))",

@@ -129,6 +129,12 @@ def test_debezium_replays_a_change_from_before_a_delete(project, engine):
     deliver((6, at(31), 1, "__debezium_unavailable_value", "12", "false"))
     assert project.refused("test").nodes["placeholder"].failures == 1
 
+    [fill] = re.findall(r"`('fill': .*?)`", PAGE.text)
+    filling = variant("debezium_customers", ("dedup_view", "dedup_table"), ("'key':", f"{fill}, 'key':"))
+    project.model("stored", filling)
+    project.dbt("run", "--select", "stored")
+    assert shown(project, "stored", "customer_id, plan") == [(1, "version 4"), (2, "positioned")]
+
 
 def test_airbyte_repeats_records_and_is_in_the_middle_of_a_sync(project, engine):
     install(project, "airbyte_accounts", accounts={**AIRBYTE, "updated_at": "timestamptz"})
@@ -240,12 +246,14 @@ def test_parquet_files_repeat_events_and_one_is_too_new(project, engine, tmp_pat
 
 
 def test_full_syncs_drop_an_account_by_leaving_it_out(project, engine):
-    syncs = {"account_id": "integer", "synced_at": "timestamptz"}
-    install(project, "seen_accounts", "current_accounts", account_syncs=syncs)
-    engine.insert("account_syncs", [(1, at(1)), (2, at(1)), (1, at(2)), (2, at(2))])
+    """meltano/sdk 1787: the last row of the second sync comes nine seconds after the others."""
+    syncs = {"account_id": "integer", "sync_id": "bigint", "loaded_at": "timestamptz"}
+    install(project, "current_accounts", account_syncs=syncs)
+    engine.insert("account_syncs", [(1, 1, at(1)), (2, 1, at(1))])
     run(project)
-    engine.insert("account_syncs", [(1, at(3)), (3, at(3)), (1, just_now())])
-    assert shown(project, "current_accounts", "account_id") == [(1,), (2,)]
+    engine.insert("account_syncs", [(1, 2, at(2)), (3, 2, at(2)), (4, 2, at(2).replace(second=9))])
+
+    # The third sync is still being loaded, so it deletes nothing yet.
+    engine.insert("account_syncs", [(1, 3, at(3)), (3, 3, just_now())])
     run(project)
-    assert shown(project, "current_accounts", "account_id") == [(1,), (3,)]
-    assert shown(project, "seen_accounts", "account_id, synced_at") == [(1, at(3)), (2, at(2)), (3, at(3))]
+    assert shown(project, "current_accounts", "account_id, sync_id") == [(1, 3), (3, 2), (4, 2)]

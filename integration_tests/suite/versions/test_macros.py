@@ -18,6 +18,7 @@ LEFT = [(1, 1, "a"), (2, 1, "b"), (3, None, "a"), (4, None, None), (5, 2, "c"), 
 RIGHT = [(8, 2, "c"), (9, 2, "c"), (10, None, None), (11, 3, "a")]
 left, right = ([dict(zip(NAMES, row, strict=True)) for row in rows] for rows in (LEFT, RIGHT))
 RULE = (left, ["k"], [("Né", True, False), ("_id", False, False)])
+LATEST = [("_id", True, False)]
 ORDER = """'"Né" desc, _id'"""
 AT = "timestamp '2024-01-01' + to_seconds(_id)"
 PAIR = "['k', 'Né']"
@@ -48,6 +49,19 @@ CASES = {
     "deduplicate_an_ephemeral": (
         call(f"deduplicate(ref('fleeting'), partition_by='coalesce(k, -1)', order_by={ORDER})"),
         whole(oracle.winners(*RULE)),
+    ),
+    "fill_all": (
+        call("deduplicate(raw('l'), 'k', '_id desc', fill='all')"),
+        whole(oracle.filled(left, ["k"], LATEST, {"Né": lambda row: row["Né"] is None})),
+    ),
+    "fill_a_cte": (
+        "with named as (select * from {{ raw('l') }}) "
+        + call("""deduplicate('named', 'k', '_id desc', fill={'"Né"': '_id = 2'})"""),
+        whole(oracle.filled(left, ["k"], LATEST, {"Né": lambda row: row["_id"] == 2})),
+    ),
+    "drop_repeats": (
+        call("drop_repeats(raw('l'), 'k', '_id desc')"),
+        whole(oracle.without_repeats(left, ["k"], LATEST, ["Né"])),
     ),
     "flag_duplicates": (
         call(f"flag_duplicates(raw('l'), 'k', {ORDER})"),
