@@ -70,9 +70,11 @@ def table(source, events, complete=()):
 def versions(source, events, at, track, complete=()):
     """Each version as (its row, from, to). `at` and the generations must rise with the position."""
     done, current = [], {}
-    copies = defaultdict(list)
+    copies, markers = defaultdict(list), defaultdict(list)
     for event in events:
         copies[source.generation_of(event)].append(event)
+        if source.is_marker(event):
+            markers[source.position(event)].append(event)
 
     def end(record, time):
         if record in current:
@@ -81,18 +83,16 @@ def versions(source, events, at, track, complete=()):
     truncated_at, begun, afresh = None, set(), set()
     for event in source.in_order(events):
         position, generation = source.position(event), source.generation_of(event)
-        markers = [
-            other for other in events if source.position(other) == position and source.is_marker(other)
-        ]
-        if markers and truncated_at != position:
+        if position in markers and truncated_at != position:
             truncated_at = position
             for record in list(current):
-                end(record, min(marker[at] for marker in markers))
+                end(record, min(marker[at] for marker in markers[position]))
         if generation in complete and generation not in begun:
             begun.add(generation)
             present = {source.record_of(other) for other in copies[generation]}
+            copied_at = min(other[at] for other in copies[generation])
             for record in set(current) - present:
-                end(record, min(other[at] for other in copies[generation]))
+                end(record, copied_at)
             afresh = set(current)
 
         record = source.record_of(event)

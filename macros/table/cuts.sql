@@ -83,7 +83,8 @@ select
 
 {#
     Writes that make the ledger list the complete generations, each with the stamp from which it is: that of its last
-    row. A record never changes, so a generation stays complete when more of it comes, and a rebuild takes it over.
+    row. A record never changes, so a generation stays complete when more of it comes, and a rebuild takes it over,
+    unless its watermark is earlier.
     Where the model mirrors RAW, a generation that has left RAW no longer ends those before it.
 #}
 {% macro _record_generations(run, pick) %}
@@ -97,7 +98,8 @@ select
     {% set takes_over = run.mode.swaps and run.inherited is not none and not run.discards
         and served.parts.get('generation') == rule.parts.generation %}
     {% if takes_over %}
-        {% set rows = 'select entry, definition, counted_to from ' ~ served.table ~ " where entry = 'generation'" %}
+        {% set rows = 'select entry, definition, counted_to from ' ~ served.table
+            ~ " where entry = 'generation' and counted_to <= " ~ pick.stamp %}
         {% do writes.append({'kind': 'insert', 'target': ledger, 'columns': columns, 'rows': rows}) %}
     {% endif %}
 

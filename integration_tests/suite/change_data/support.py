@@ -27,6 +27,11 @@ TRUNCATES = {"truncated_when": "op = 't'"}
 GENERATIONS = {"generation": "sync"}
 KEEP = {"on_purge": "keep", "retention": "30 days", "silence": ["old_watermark"]}
 ARCHIVE = {**KEEP, "on_purge": "archive"}
+LIGHT = {"audit_every": "1 day"}
+REPLACING = """{{ config(
+    materialized='incremental', incremental_strategy='delete+insert', unique_key='g',
+    post_hook='{{ dbt_dedup.drop_deleted() }}'
+) }}"""
 START = dt.datetime(2024, 1, 1)
 
 
@@ -56,6 +61,31 @@ def source_of(settings):
 
 def event(k, lsn, a=None, b=None, op="u", sync=None):
     return {"k": k, "lsn": lsn, "op": op, "a": a, "b": b, "sync": sync, "changed_at": hour(lsn)}
+
+
+def generate(rng, mixes_generations):
+    """The source's log, with four generations. Two neighbours may share a position."""
+    changes = []
+    for number in range(90):
+        lsn = number - (number % 9 == 4)
+        sync = None if mixes_generations and rng.random() < 0.3 else lsn // 23 + 1
+        k = rng.choice([None, *range(1, 9)])
+        a, b = rng.choice([None, None, 1, 2]), rng.choice([None, PLACEHOLDER, "x", "y"])
+        op = "t" if number in (12, 31, 49) else rng.choices("ud", [6, 1])[0]
+        is_keyless = number == 31 or (k is None and op == "d")
+        changes.append(
+            event(None if is_keyless else k, lsn, a, b, "u" if k is None and op == "d" else op, sync)
+        )
+    return changes
+
+
+def as_loads(rng, changes, count=5):
+    """Most come in their order, some late or early, and some twice."""
+    loads = [[] for _ in range(count)]
+    for change in changes + rng.sample(changes, 15):
+        usual = change["lsn"] * count // 90
+        loads[rng.randrange(usual, count) if rng.random() < 0.3 else usual].append(change)
+    return [rng.sample(load, len(load)) for load in loads]
 
 
 def bag(rows):

@@ -1,4 +1,4 @@
-"""Change data that went wrong in public reports. Each case has a RAW table of its own, and all share three runs."""
+"""Change data that went wrong in public reports. Each case has its own RAW, and all share three runs."""
 
 from collections import Counter
 

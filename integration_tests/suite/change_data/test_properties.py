@@ -13,50 +13,21 @@ from suite.change_data.support import (
     FILL,
     GENERATIONS,
     KEEP,
+    LIGHT,
     NAMES,
-    PLACEHOLDER,
     PLACEHOLDERS,
+    REPLACING,
     TRUNCATES,
+    as_loads,
     bag,
-    event,
+    generate,
     hour,
     source_of,
 )
 
 pytestmark = pytest.mark.on_demand("snowflake", NO_TRANSACTIONS)
-LIGHT = {"audit_every": "1 day"}
-LOADS = 5
-REPLACING = """{{ config(
-    materialized='incremental', incremental_strategy='delete+insert', unique_key='g',
-    post_hook='{{ dbt_dedup.drop_deleted() }}'
-) }}"""
 TABLE = "{{ config(materialized='table') }}"
 CHECKS = ["reconciles", "one_survivor_per_key", "no_backfill_blindness"]
-
-
-def generate(rng, mixes_generations):
-    """The source's log, with four generations. Two neighbours may share a position."""
-    changes = []
-    for number in range(90):
-        lsn = number - (number % 9 == 4)
-        sync = None if mixes_generations and rng.random() < 0.3 else lsn // 23 + 1
-        k = rng.choice([None, *range(1, 9)])
-        a, b = rng.choice([None, None, 1, 2]), rng.choice([None, PLACEHOLDER, "x", "y"])
-        op = "t" if number in (12, 31, 49) else rng.choices("ud", [6, 1])[0]
-        is_keyless = number == 31 or (k is None and op == "d")
-        changes.append(
-            event(None if is_keyless else k, lsn, a, b, "u" if k is None and op == "d" else op, sync)
-        )
-    return changes
-
-
-def as_loads(rng, changes):
-    """Most come in their order, some late or early, and some twice."""
-    loads = [[] for _ in range(LOADS)]
-    for change in changes + rng.sample(changes, 15):
-        usual = change["lsn"] * LOADS // 90
-        loads[rng.randrange(usual, LOADS) if rng.random() < 0.3 else usual].append(change)
-    return [rng.sample(load, len(load)) for load in loads]
 
 
 def add_marts(project, name):

@@ -50,7 +50,7 @@ def losers(*rule):
 
 
 def filled(rows, key, order, unchanged, null_keys="equal"):
-    """Each key's rows applied from the worst to the best. `unchanged` tells whether a row leaves a column alone."""
+    """Each key's rows, applied from worst to best. `unchanged` tells whether a row leaves a column alone."""
     states = {}
     for number, row in enumerate(reversed(ordered(rows, order))):
         record = number if null_keys == "keep" and None in pick(row, key) else pick(row, key)

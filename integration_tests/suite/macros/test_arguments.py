@@ -12,6 +12,7 @@ pytestmark = one_build("macro_arguments", "duckdb")
 
 GOOD_CALLS = {
     "deduplicate": {"relation": "raw('t')", "key": "'k'", "order_by": "'_id'"},
+    "drop_repeats": {"relation": "raw('t')", "key": "'k'", "order_by": "'_id'"},
     "flag_duplicates": {"relation": "raw('t')", "key": "'k'"},
     "losers": {"relation": "raw('t')", "key": "'k'", "order_by": "'_id'"},
     "exclude_losers": {"relation": "raw('t')", "losers": "raw('t')"},

@@ -1,8 +1,6 @@
 """Random schedules. PROOF_RUNS=5000 asks for the long profile, and PROOF_SEED says where it starts."""
 
 import itertools
-import os
-import time
 from collections import Counter
 from dataclasses import replace
 from functools import partial
@@ -13,10 +11,9 @@ from suite.proof import modes
 from suite.proof.machine import AUDITS
 from suite.proof.marts import KINDS
 from suite.proof.mishaps import MOVES
-from suite.proof.search import Fault, play, shorten
+from suite.proof.search import LONG_RUNS, play, require, search
 from suite.proof.strategies import MISHAPS, WITH_PURGES, Profile, schedule
 
-LONG_RUNS = int(os.environ.get("PROOF_RUNS", "0"))
 OVERLAPS = ("overlap", "overlap_with_a_repair")
 EVENTS = (
     "runs of dedup_view",
@@ -55,11 +52,6 @@ LONG = (
 )
 
 unless_long = pytest.mark.skipif(LONG_RUNS > 0, reason="the long profile takes its place")
-
-
-def require(tally, *events):
-    for event in events:
-        assert tally[event], f"the schedules had no {event}"
 
 
 @unless_long
@@ -112,22 +104,9 @@ def test_readers_get_the_winners_on_other_engines(project, engine_name):
 
 @pytest.mark.skipif(not LONG_RUNS, reason="set PROOF_RUNS for the long profile")
 def test_the_long_profile(fresh_project, engine_name, capsys):
-    new_project, tally, started = partial(fresh_project, engine_name), Counter(), time.monotonic()
-    for seed in itertools.count(int(os.environ.get("PROOF_SEED", "0"))):
-        mode = modes.DUCKDB[seed % len(modes.DUCKDB)]
-        try:
-            play(new_project(), mode, schedule(seed, LONG[seed % len(LONG)]), tally)
-        except Fault as fault:
-            with capsys.disabled():
-                print(f"\nseed {seed}, {mode}: {fault}\n\nShortening this may take long.", flush=True)
-            raise shorten(fault, new_project) from fault
-        with capsys.disabled():
-            print(
-                f"\nseed {seed}, {mode}: {tally['runs']} runs in {time.monotonic() - started:.0f} s", end=""
-            )
-        if tally["runs"] >= LONG_RUNS and all(tally[f"runs on {mode}"] for mode in modes.DUCKDB):
-            break
     with capsys.disabled():
-        print("".join(f"\n{count:8,} {event}" for event, count in sorted(tally.items())))
+        tally = search(
+            partial(fresh_project, engine_name), lambda seed: schedule(seed, LONG[seed % len(LONG)])
+        )
     require(tally, *EVENTS, "overlaps", "runs that gave way", "torn reads", "repairs", *PURGES, *MARTS)
     require(tally, *EACH_PAIR, *KEPT_ROWS, *LIGHT_RUNS, *AUDITS)
