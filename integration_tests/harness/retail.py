@@ -9,10 +9,23 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
+from harness.orders import model_sql
 from harness.project import ROOT
 
 DATA = ROOT.parent / "shared" / "data" / "online_retail.parquet"
 LOADS = 6
+COLUMNS = {
+    "line": "bigint",
+    "invoice_no": "varchar",
+    "stock_code": "varchar",
+    "description": "varchar",
+    "quantity": "bigint",
+    "invoiced_at": "timestamp",
+    "unit_price": "decimal(10, 3)",
+    "customer_id": "bigint",
+    "country": "varchar",
+    "_ingested_at": "timestamp",
+}
 KEYS = {
     "whole_row": [
         "invoice_no",
@@ -32,6 +45,7 @@ RULES = {
     for name, key in KEYS.items()
     for keep, order in [("first", "_ingested_at"), ("latest", "_ingested_at desc")]
 }
+MODELS = {"whole_row_first": "dedup_view", "customer_latest": "dedup_view", "invoice_latest": "dedup_table"}
 NEEDS_DATA = pytest.mark.skipif(not DATA.exists(), reason="../shared/data/online_retail.parquet is absent")
 
 
@@ -79,3 +93,16 @@ def replay_in(folder):
     assert KEYS["whole_row"] == [name for name in sales.column_names if name != "line"]
     assert [len(best[f"{name}_first"]) for name in KEYS] == [536641, 531225, 271425]
     return steps
+
+
+def winning_lines(step, rule):
+    _, raw, winners = step
+    return raw["line"].take(winners[rule]).to_pylist()
+
+
+def write_models(project, names):
+    """Some of `MODELS`, each named after its rule, on the table `sales`."""
+    project.sources("sales")
+    for name in names:
+        settings = {**RULES[name], "id": "line", "seam": "invoiced_at", "batch_rows": 200_000}
+        project.model(name, model_sql(settings, MODELS[name], "select * from {{ source('raw', 'sales') }}"))

@@ -67,6 +67,10 @@ class Engine:
         if values:
             self.query(f"insert into {table} values {values}")
 
+    def insert_many(self, table, columns, rows):
+        """For tens of thousands of rows, each a dict. `columns` is as in `create`."""
+        self.insert(table, ([row[name] for name in columns] for row in rows))
+
     def rows(self, relation, columns="*"):
         return self.query(f"select {columns} from {relation}")
 

@@ -5,6 +5,7 @@ Starting one takes a while. With DEDUP_TRINO_PORT set, the tests use the server 
 """
 
 import datetime as dt
+import json
 import math
 import os
 import re
@@ -16,6 +17,8 @@ from trino.dbapi import connect
 
 from harness.engines.base import Engine
 from harness.engines.trino_server import CATALOG, HOST, cluster
+
+ROWS_PER_INSERT = 40_000
 
 
 class Trino(Engine):
@@ -83,6 +86,16 @@ class Trino(Engine):
 
         if values := ", ".join("row(" + ", ".join(map(cell, row, kinds)) + ")" for row in rows):
             self.query(f"insert into {table} values {values}")
+
+    def insert_many(self, table, columns, rows):
+        """Trino plans a long VALUES slowly and cannot read a loose file, so the rows travel as JSON."""
+        kinds = (self.types.get(kind, kind) for kind in columns.values())
+        casts = ", ".join(f"cast(cells[{number}] as {kind})" for number, kind in enumerate(kinds, 1))
+        cells = [[None if row[name] is None else str(row[name]) for name in columns] for row in rows]
+        for start in range(0, len(cells), ROWS_PER_INSERT):
+            text = self.literal(json.dumps(cells[start : start + ROWS_PER_INSERT]))
+            sent = f"unnest(cast(json_parse({text}) as array(array(varchar)))) as sent (cells)"
+            self.query(f"insert into {table} select {casts} from {sent}")
 
 
 @contextmanager

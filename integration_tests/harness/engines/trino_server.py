@@ -53,6 +53,7 @@ def node(home, lake, java_options, settings):
         "http-server.log.enabled": "false",
         # Trino goes over the finished tasks that it remembers five times a second.
         "task.info.max-age": "30s",
+        "query.max-length": "100000000",  # for `insert_many`
     }
     catalog = {
         "connector.name": "iceberg",

@@ -11,27 +11,13 @@ import pytest
 from harness.engines.base import Unavailable
 from harness.engines.trino import Trino
 from harness.engines.trino_server import cluster, installation
-from harness.orders import model_sql
 from harness.project import Project
-from harness.retail import LOADS, NEEDS_DATA, RULES, replay_in
+from harness.retail import COLUMNS, LOADS, MODELS, NEEDS_DATA, replay_in, winning_lines, write_models
 from suite.trino.support import ON_TRINO, tapped
 
 pytestmark = [ON_TRINO, NEEDS_DATA]
-COLUMNS = {
-    "line": "bigint",
-    "invoice_no": "varchar",
-    "stock_code": "varchar",
-    "description": "varchar",
-    "quantity": "bigint",
-    "invoiced_at": "timestamp(6)",
-    "unit_price": "decimal(10, 3)",
-    "customer_id": "bigint",
-    "country": "varchar",
-    "_ingested_at": "timestamp(6)",
-}
-MODELS = {"whole_row_first": "dedup_view", "customer_latest": "dedup_view", "invoice_latest": "dedup_table"}
 # By default Trino waits for a lost worker for minutes.
-SETTINGS = {"query.remote-task.max-error-duration": "20s", "query.max-length": "100000000"}
+SETTINGS = {"query.remote-task.max-error-duration": "20s"}
 
 
 @pytest.fixture(scope="module")
@@ -49,24 +35,8 @@ def servers(engine_name, request, tmp_path_factory):
         yield running
 
 
-def load(engine, file):
-    """Trino has no way to read a loose file, so the rows travel as JSON."""
-    casts = ", ".join(f"cast(cells[{n}] as {kind})" for n, kind in enumerate(COLUMNS.values(), 1))
-    for batch in pq.read_table(file, columns=list(COLUMNS)).to_batches(40_000):
-        rows = [
-            [None if value is None else str(value) for value in row.values()] for row in batch.to_pylist()
-        ]
-        table = f"cast(json_parse({engine.literal(json.dumps(rows))}) as array(array(varchar)))"
-        engine.query(f"insert into sales select {casts} from unnest({table}) as sent (cells)")
-
-
 def shown_lines(engine, name):
     return sorted(json.loads(engine.scalar(f"select json_format(cast(array_agg(line) as json)) from {name}")))
-
-
-def winning_lines(step, name):
-    _, raw, winners = step
-    return raw["line"].take(winners[name]).to_pylist()
 
 
 def lose_a_worker(project, worker):
@@ -102,17 +72,14 @@ def lose_a_worker(project, worker):
 def test_the_models_equal_the_oracle_after_every_load(servers, replay, tmp_path, models, loads, fatal_load):
     engine = Trino(servers.port)
     engine.reset()
-    listing = ", ".join(f"{name} {kind}" for name, kind in COLUMNS.items())
+    listing = ", ".join(f"{name} {engine.types.get(kind, kind)}" for name, kind in COLUMNS.items())
     engine.query(f"create table sales ({listing}) with (partitioning = array['month(invoiced_at)'])")
     project = Project(tmp_path, engine)
-    project.sources("sales")
-    for name in models:
-        settings = {**RULES[name], "id": "line", "seam": "invoiced_at", "batch_rows": 200_000}
-        project.model(name, model_sql(settings, MODELS[name], "select * from {{ source('raw', 'sales') }}"))
+    write_models(project, models)
 
     repairs = 0
     for number, step in enumerate(replay[:loads]):
-        load(engine, step[0])
+        engine.insert_many("sales", COLUMNS, pq.read_table(step[0]).to_pylist())
         if number == fatal_load:
             lose_a_worker(project, servers.workers[0])
             before = winning_lines(replay[number - 1], "whole_row_first")

@@ -3,9 +3,11 @@
 import pyarrow.parquet as pq
 import pytest
 
+from harness.engines.base import Engine
 from harness.orders import model_sql
 from harness.retail import LOADS, NEEDS_DATA, RULES, replay_in
 from harness.versions import OutsideProject
+from suite.change_data import shop_replay
 from suite.versions.shop import ONE_WORKER
 
 # One key that holds the seam, and one whose duplicates lie far apart.
@@ -52,3 +54,16 @@ def test_the_models_equal_the_oracle_after_every_load(runner_of, replay, tmp_pat
         assert project.scalar(f"select count(*) from {name}") == 536641
         losers = f"select line from {name}_dup_hist union select line from {name}_dup_live"
         assert project.scalar(f"select count(*) from ({losers})") == 5268
+
+
+class Outside(Engine):
+    """The DuckDB of an `OutsideProject`, which only its own dbt's process may open."""
+
+    def __init__(self, project):
+        self.query = project.query
+
+
+@pytest.mark.parametrize("version", ["v2"])
+def test_change_data_equals_the_oracle_after_every_load(runner_of, tmp_path, version):
+    project = OutsideProject(tmp_path, runner_of(version))
+    shop_replay.replay(project, Outside(project), LOADS)

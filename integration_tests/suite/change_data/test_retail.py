@@ -1,0 +1,13 @@
+"""The retail data as change data."""
+
+import pytest
+
+from harness.retail import LOADS, NEEDS_DATA
+from suite.change_data.shop_replay import replay
+
+pytestmark = [NEEDS_DATA, pytest.mark.slow, pytest.mark.on_demand("postgres", "trino")]
+
+
+@pytest.mark.engines("duckdb", "postgres", "trino")
+def test_tables_versions_and_a_join_equal_the_oracle_after_every_load(project, engine, engine_name):
+    replay(project, engine, 3 if engine_name == "trino" else LOADS)
