@@ -7,7 +7,19 @@ from collections.abc import Callable
 from pathlib import Path
 
 from .headlines import write_headlines
-from .parts import footprint, light, mart, narrow, postgres, query_time, retail, sweep, trino, wide
+from .parts import (
+    change_data,
+    footprint,
+    light,
+    mart,
+    narrow,
+    postgres,
+    query_time,
+    retail,
+    sweep,
+    trino,
+    wide,
+)
 from .parts.base import Options, Outcome, Skipped, warm_up
 from .project import ROOT
 from .report import write_section
@@ -22,6 +34,7 @@ PARTS: dict[str, Part] = {
     "light_trino": light.measure_trino,
     "footprint": footprint.measure,
     "mart": mart.measure,
+    "change_data": change_data.measure,
     "trino": trino.measure,
     "retail": retail.measure,
     "sweep": sweep.measure,

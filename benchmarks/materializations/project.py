@@ -28,6 +28,10 @@ class Project:
             self.write(f"models/{name}.sql", sql)
         self.write_profile()
         self.invoke("deps")
+        self.parse()
+
+    def parse(self) -> None:
+        self.manifest = None
         self.manifest = self.invoke("parse")
 
     def write(self, name: str, text: str) -> None:
@@ -48,9 +52,12 @@ class Project:
         return result.result
 
     def run(self, model: str, listen: Listener | None = None) -> float:
+        return self.seconds("run", model, listen=listen)
+
+    def seconds(self, command: str, model: str, *flags: str, listen: Listener | None = None) -> float:
         """dbt's own time for the model, which leaves out its start-up and parsing."""
         gc.collect()  # What earlier runs left would otherwise be collected in the middle of some later one.
-        results = self.invoke("run", "--select", model, "--no-write-json", listen=listen)
+        results = self.invoke(command, "--select", model, *flags, "--no-write-json", listen=listen)
         return float(next(result.execution_time for result in results if result.node.name == model))
 
     def run_in_new_process(self, model: str, *flags: str) -> float:
