@@ -87,7 +87,7 @@ def serve(args: list[str]) -> None:
 
 def demo(args: list[str]) -> None:
     """replay real flights through a dedup_view"""
-    install("--requirement", "requirements/demo.in")
+    install("--requirement", "requirements/demo.in", "--editable", ".[cli]")
     run("python", "integration_tests/demo.py", *args)
 
 
@@ -119,7 +119,7 @@ def lock(_args: list[str]) -> None:
     install()
     options = ["--quiet", "--universal", "--python-version=3.11", "--no-header", "--no-annotate"]
     locks = {
-        "lock.txt": ["requirements/dev.in", "pyproject.toml"],
+        "lock.txt": ["requirements/dev.in", "pyproject.toml", "--extra=cli"],
         "dbt-1.8.txt": ["requirements/dbt-1.8.in"],
         "dbt-1.12.txt": ["requirements/dbt-1.12.in", "--override=requirements/overrides.in"],
         "dbt-v2.txt": ["requirements/dbt-v2.in"],

@@ -2,6 +2,7 @@
 
 import importlib.util
 import os
+import subprocess
 import sys
 import tempfile
 import zipfile
@@ -9,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import duckdb
+from dbt.adapters.duckdb.connections import DuckDBConnectionManager
 from dbt.cli.main import dbtRunner
 
 PROJECT = Path(__file__).resolve().parent
@@ -84,6 +86,16 @@ def stored_bytes(db: Connection, *tables: str) -> int:
     return count * scalar(db, "select block_size from pragma_database_size()")
 
 
+def write_report(page: Path) -> None:
+    """The command starts a dbt of its own, and only one process can hold DuckDB's file."""
+    DuckDBConnectionManager.close_all_connections()  # type: ignore[no-untyped-call]
+    arguments = ["report", "--since", "2013-12-01"]
+    print(f" $ dbt-dedup {' '.join(arguments)}", flush=True)
+    programs = Path(sys.executable).parent
+    where = ["--output", str(page), "--dbt", str(programs / "dbt")]
+    subprocess.run([programs / "dbt-dedup", *arguments, *where], cwd=PROJECT, check=True)
+
+
 def main() -> None:
     database = Path(os.environ.setdefault("DEMO_DATABASE", str(PROJECT / "demo.duckdb")))
     for stale in (database, database.with_name(database.name + ".wal")):
@@ -140,6 +152,13 @@ def main() -> None:
     load(db, "carrier = 'OO'", "timestamptz '2014-01-06 09:00:00+00'", withdrawn=True)
     dbt("run", "--select", "flights+")
     show_mart(db)
+
+    heading("The loader sends Christmas week again. Readers get no copy, and the report finds the flood")
+    load(db, "month = 12 and day >= 24", "timestamptz '2014-01-08 09:00:00+00'")
+    dbt("run", "--select", "flights")
+    show_counts(db)
+    db.close()
+    write_report(database.with_name("dedup_report.html"))
 
 
 if __name__ == "__main__":

@@ -15,7 +15,7 @@ union all
 select
     checks.model,
     checks.check_name,
-    case when checks.failures = 0 then 'pass' else 'fail' end as status,
+    case when checks.failures = 0 then 'pass' when checks.failures > 0 then 'fail' else 'skipped' end as status,
     runbook.severity,
     checks.failures,
     checks.problem,

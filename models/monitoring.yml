@@ -15,13 +15,13 @@ models:
       - name: check_name
         description: "`model_intact`, or the generic test whose query ran."
       - name: status
-        description: "`pass` or `fail`."
+        description: "`pass`, `fail`, or `skipped` if the check does not suit the model."
       - name: severity
         description: From `dedup_runbook`.
       - name: failures
-        description: The number of failing rows.
+        description: The number of failing rows. NULL if the check was skipped.
       - name: problem
-        description: What one of the failing rows says. NULL on a pass.
+        description: What one of the failing rows says, or why the check was skipped. NULL on a pass.
       - name: remedy
         description: From `dedup_runbook`. NULL on a pass.
       - name: checked_at

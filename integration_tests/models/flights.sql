@@ -2,7 +2,7 @@
     materialized='dedup_view',
     meta={'dedup': {
         'key': ['carrier', 'flight', 'origin', 'time_hour'],
-        'order_by': '_ingested_at desc',
+        'order_by': '_ingested_at desc, _id desc',
         'deleted_when': 'is_withdrawn',
         'seam': 'time_hour',
     }}

@@ -5,6 +5,6 @@ select survivors.* from (
     {{ dbt_dedup.deduplicate(
         source('airports', 'flights_raw'),
         key='carrier, flight, origin, time_hour',
-        order_by='_ingested_at desc, _id'
+        order_by='_ingested_at desc, _id desc'
     ) }}
 ) as survivors

@@ -98,16 +98,13 @@
 {% endmacro %}
 
 
-{#
-    The node's `meta.dedup`. dbt v2 leaves a setting that is none out of the graph, so there the ledger supplies those.
-#}
+{# `_settings_in` the node, where the ledger supplies those that dbt v2 leaves out. #}
 {% macro _written_settings(node, ledger) %}
-    {% set written = (node.config.meta or {}).get('dedup', {}) %}
     {% set left_out = {} %}
     {% for setting, value in ledger.raw.settings.items() if value is none and not dbt_version.startswith('1.') %}
         {% do left_out.update({setting: none}) %}
     {% endfor %}
-    {{ return(dict(left_out, **written) if written is mapping else written) }}
+    {{ return(dbt_dedup._settings_in(node.config.meta, left_out)) }}
 {% endmacro %}
 
 

@@ -55,7 +55,7 @@
 #}
 {% macro _configured_home(node) %}
     {% set settings = {} %}
-    {% for layer in [var('dedup_defaults', {}), (node.config.get('meta') or {}).get('dedup', {})] if layer is mapping %}
+    {% for layer in [var('dedup_defaults', {}), dbt_dedup._settings_in(node.config.get('meta'))] if layer is mapping %}
         {% do settings.update(layer) %}
     {% endfor %}
     {% set schema = settings.get('helper_schema') %}

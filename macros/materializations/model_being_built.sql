@@ -16,7 +16,7 @@
         'columns': described.columns,
         'collations': described.collations,
         'expressions': described.expressions,
-        'settings': (config.get('meta') or {}).get('dedup', {}),
+        'settings': dbt_dedup._settings_in(config.get('meta')),
         'defaults': var('dedup_defaults', {}),
         'trial': dbt_dedup._is_trial(),
     } %}

@@ -17,7 +17,8 @@
             ) %}
         {% endif %}
     {% endfor %}
-    {% if rule.truncated_when and 'order_by' not in rule.given %}
+    {% set has_order = rule.order_by or 'order_by' in faults | map(attribute='setting') | list %}
+    {% if rule.truncated_when and not has_order %}
         {% do dbt_dedup._fail(
             dbt_dedup._setting_context(rule.name, 'truncated_when') ~ " needs the setting 'order_by', which says what"
             ~ " came before a truncate. Give the source's position, latest first, as in 'lsn desc'.",

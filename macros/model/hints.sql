@@ -20,17 +20,19 @@
         {% endfor %}
     {% endif %}
 
-    {% set loader = dbt_dedup._recognised_loader(rule.columns) %}
-    {% if loader and faults | selectattr('setting', 'in', ['id', 'ingested_at']) | list %}
+    {% set lacks_load_columns = faults | selectattr('setting', 'in', ['id', 'ingested_at']) | list %}
+    {% set loader = dbt_dedup._recognised_loader(rule.columns) if lacks_load_columns else none %}
+    {% if loader %}
         {% do lines.append(
             'RAW has the load columns of ' ~ loader.name ~ ': ' ~ loader.columns | join(', ') ~ '. ' ~ loader.advice
         ) %}
     {% endif %}
     {% set is_a_model = 'settings' in rule.raw %}
-    {% if is_a_model and 'order_by' not in rule.given %}
+    {% set has_order = 'order_by' in rule.given or loader and 'order_by' in loader.settings %}
+    {% if is_a_model and not has_order %}
         {% do lines.append(
             "There is no order_by, so the first row that was loaded will win. To keep the latest,"
-            ~ " add the load time with 'desc'."
+            ~ " give the source's version with 'desc'. The load time alone cannot order the rows of one load."
         ) %}
     {% endif %}
     {% do lines.append(dbt_dedup._mended_config(rule, faults, loader)) if is_a_model %}
@@ -56,15 +58,18 @@
             {% do settings.update(fill=blank) %}
         {% elif loader_knows %}
             {% do settings.update({fault.setting: loader.settings[fault.setting]}) %}
-            {% do settings.update(settle=loader.settle)
-                if fault.setting == 'ingested_at' and 'settle' not in rule.given %}
         {% else %}
             {% do settings.update({fault.setting: fault.get('value') or fault.get('right') or blank}) %}
         {% endif %}
     {% endfor %}
 
-    {% set loader_has_no_id = loader and 'id' in settings and settings.id is none %}
-    {% set needs_table = loader_has_no_id or faults | selectattr('materialized', 'defined') | list %}
+    {# Without the loader's order and its deletes, the config would run and give wrong rows. #}
+    {% for setting, value in (loader.settings if loader else {}).items() if setting not in rule.given %}
+        {% do settings.update({setting: value}) if setting not in settings %}
+    {% endfor %}
+
+    {% set loader_needs_table = loader and (loader.get('is_log') or 'id' in settings and settings.id is none) %}
+    {% set needs_table = loader_needs_table or faults | selectattr('materialized', 'defined') | list %}
     {% set lines = [
         'This config can be pasted' ~ (', once you have filled in the blanks' if blank in tojson(settings) else '')
         ~ ':',

@@ -1,6 +1,9 @@
 {# `value` as the setting that `entry` declares takes it. What is wrong with it goes into `faults`, after `context`. #}
 {% macro _checked_setting(entry, value, context, faults) %}
-    {% if entry.kind == 'choice' %}
+    {% if '<fill in>' in value | string %}
+        {{ return(dbt_dedup._fail(context ~ ' still has a blank. Put your answer in the place of <fill in>.', faults)) }}
+
+    {% elif entry.kind == 'choice' %}
         {% do dbt_dedup._require_choice(value, entry.choices, context, faults) %}
         {{ return(value) }}
 

@@ -76,8 +76,9 @@
 
 
 {#
-    The checked settings of a model: its `meta.dedup` over the project's defaults over ours. This needs no connection,
-    and `_bound_settings` later checks them against RAW. `places` are where else the user may have put one. It adds:
+    The checked settings of a model: its `meta.dedup`, over its `meta.dedup_defaults`, over the project's defaults,
+    over ours. This needs no connection, and `_bound_settings` later checks them against RAW. `places` are where else
+    the user may have put one. It adds:
 
     given    the names of the settings that the user wrote
     faults   what is wrong with them, for `_refuse_settings`. A bad setting has its default meanwhile.
@@ -86,7 +87,12 @@
     {% set declared = dbt_dedup._declared_settings() %}
     {% set written = {} %}
     {% set faults = [] %}
-    {% for origin, layer in [('the var dedup_defaults', project_defaults), ('meta.dedup', (meta or {}).get('dedup', {}))] %}
+    {% set layers = [
+        ('the var dedup_defaults', project_defaults),
+        ('meta.dedup_defaults', (meta or {}).get('dedup_defaults', {})),
+        ('meta.dedup', (meta or {}).get('dedup', {})),
+    ] %}
+    {% for origin, layer in layers %}
         {% if layer is not mapping %}
             {% do dbt_dedup._fail(name ~ ': ' ~ origin ~ ' must be a mapping of settings, but is ' ~ layer ~ '.') %}
         {% endif %}
@@ -135,6 +141,22 @@
         {% endif %}
     {% endfor %}
     {{ return(settings) }}
+{% endmacro %}
+
+
+{#
+    What a node's `meta` says, unchecked, as one mapping. None if a part of it is no mapping.
+    dbt v2 leaves a setting that is none out of the graph, so there `left_out` may supply those.
+#}
+{% macro _settings_in(meta, left_out={}) %}
+    {% set written = {} %}
+    {% for layer in [(meta or {}).get('dedup_defaults', {}), left_out, (meta or {}).get('dedup', {})] %}
+        {% if layer is not mapping %}
+            {{ return(none) }}
+        {% endif %}
+        {% do written.update(layer) %}
+    {% endfor %}
+    {{ return(written) }}
 {% endmacro %}
 
 

@@ -11,6 +11,7 @@
         'watermark_fresh': (dbt_dedup._watermark_fresh, ['watermark']),
         'no_backfill_blindness': (dbt_dedup._no_backfill_blindness, ['store']),
         'duplicate_density': (dbt_dedup._duplicate_density, ['watermark', 'store']),
+        'no_flood_of_copies': (dbt_dedup._no_flood_of_copies, ['watermark', 'store']),
         'one_survivor_per_key': (dbt_dedup._one_survivor_per_key, everything),
         'reconciles': (dbt_dedup._reconciles, everything),
         'duplicates_agree': (dbt_dedup._duplicates_agree, everything),

@@ -1,8 +1,10 @@
 {# The parts of the model dedup_health. #}
 
-{# The var `dedup_health`, checked. The default checks only count; the others read or rank all of RAW. #}
+{# The var `dedup_health`, checked. The default checks count, or rank the last day's keys. The others rank all of RAW. #}
 {% macro _health_settings(given) %}
-    {% set routine = ['watermark_present', 'watermark_fresh', 'no_backfill_blindness', 'duplicate_density'] %}
+    {% set routine = [
+        'watermark_present', 'watermark_fresh', 'no_backfill_blindness', 'duplicate_density', 'no_flood_of_copies',
+    ] %}
     {% set settings = {'checks': routine, 'max_lag': '1 day', 'after': []} %}
     {% if given is not mapping %}
         {% do dbt_dedup._fail('the var dedup_health must be a mapping with any of: ' ~ settings | join(', ') ~ '.') %}
@@ -29,25 +31,52 @@
 {% endmacro %}
 
 
-{# Queries that give, for each model and check, one row of `model`, `check_name`, `failures` and `problem`. #}
+{# Queries that give, for each model and check, one `_health_row`. #}
 {% macro _health_queries(settings) %}
     {% set tests = dbt_dedup._attached_tests() %}
     {% set queries = [] %}
     {% for node in dbt_dedup._dedup_nodes() %}
         {% set built = dbt_dedup._with_raw_checked(dbt_dedup._built_model(node, dbt_dedup._reported_relation(node))) %}
-        {% do queries.append(dbt_dedup._health_row(built, 'model_intact', dbt_dedup._model_intact(built))) %}
-        {% for check in settings.checks %}
-            {% set attached = tests.get(node.unique_id ~ ' ' ~ check, []) %}
-            {% set arguments = dbt_dedup._health_arguments(built.name ~ ': ' ~ check, check, attached, settings) %}
-            {% do queries.append(
-                dbt_dedup._health_row(built, check, dbt_dedup._monitor_query(check, built, arguments))
-            ) %}
+        {% for check in dbt_dedup._checks_of(built, settings, tests) %}
+            {% do queries.append(dbt_dedup._health_row(built, check)) %}
         {% endfor %}
     {% endfor %}
     {% do dbt_dedup._note_unordered_models() %}
     {# A view must not hold the answers of the day on which it was built. #}
     {% set is_stored = config.get('materialized') in ['table', 'incremental'] and not dbt_dedup._is_only_compiling() %}
     {{ return(dbt_dedup._answered(queries) if dbt_dedup._traits().limits_stages and is_stored else queries) }}
+{% endmacro %}
+
+
+{#
+    The checks that `settings` ask of a model. Each has its `name`, and either the `query` of its monitor or the reason
+    why it is `skipped`. `tests` is from `_attached_tests`.
+#}
+{% macro _checks_of(built, settings, tests) %}
+    {% set checks = [{'name': 'model_intact', 'query': dbt_dedup._model_intact(built), 'skipped': none}] %}
+    {% for name in settings.checks %}
+        {% set attached = tests.get(built.node.unique_id ~ ' ' ~ name, []) %}
+        {% set arguments = dbt_dedup._health_arguments(built.name ~ ': ' ~ name, name, attached, settings) %}
+        {% set skipped = none if built.problem else dbt_dedup._why_skipped(built, name, attached, arguments) %}
+        {% set query = none if skipped else dbt_dedup._monitor_query(name, built, arguments) %}
+        {% do checks.append({'name': name, 'query': query, 'skipped': skipped}) %}
+    {% endfor %}
+    {{ return(checks) }}
+{% endmacro %}
+
+
+{# Why the check would say nothing of use about this model, or none. #}
+{% macro _why_skipped(built, check, attached, arguments) %}
+    {% set rule = built.rule %}
+    {% set keeps_latest = rule.deleted_when or 'desc' in rule.order_by | map(attribute='direction') | list %}
+    {% if check == 'duplicate_density' and built.store.copies_rows and arguments.max_share is none %}
+        {{ return('a dedup_table is held only to the max_share of a test that is attached to it') }}
+    {% elif check == 'duplicate_density' and keeps_latest and not attached %}
+        {{ return('its losers may be updates, which are no duplicates. Attach the test to hold it to a share') }}
+    {% elif check == 'no_flood_of_copies' and rule.generation and not attached %}
+        {{ return('its source sends full copies') }}
+    {% endif %}
+    {{ return(none) }}
 {% endmacro %}
 
 
@@ -72,7 +101,7 @@
         {% set values = [
             dbt_dedup._text(row.model),
             dbt_dedup._text(row.check_name),
-            row.failures | int,
+            'null' if row.failures is none else row.failures | int,
             dbt_dedup._text(row.problem)
         ] %}
         {% do rows.append('(' ~ values | join(', ') ~ ')') %}
@@ -99,6 +128,7 @@
         'watermark_fresh': {'max_lag': settings.max_lag},
         'no_backfill_blindness': {'grace': '0 seconds'},
         'duplicate_density': {'max_share': none},
+        'no_flood_of_copies': {'max_share': none, 'within': '1 day'},
         'duplicates_agree': {'columns': none, 'ignore': []},
     }.get(check, {}) %}
     {% for test in (attached | sort(attribute='config.severity'))[:1] %}
@@ -119,11 +149,21 @@
 {% endmacro %}
 
 
-{% macro _health_row(built, check, monitor) -%}
-select {{ dbt_dedup._text(built.name) }} as model, '{{ check }}' as check_name, count(*) as failures, min(problem) as problem
+{# One row of `model`, `check_name`, `failures` and `problem`. If the check is skipped, its failures are NULL. #}
+{% macro _health_row(built, check) -%}
+select
+    {{ dbt_dedup._text(built.name) }} as model,
+    '{{ check.name }}' as check_name,
+    {%- if check.skipped %}
+    cast(null as {{ built.rule.engine.count_type }}) as failures,
+    {{ dbt_dedup._text(check.skipped) }} as problem
+    {%- else %}
+    count(*) as failures,
+    min(problem) as problem
 from (
-{{ monitor }}
+{{ check.query }}
 ) as findings
+    {%- endif %}
 {%- endmacro %}
 
 

@@ -27,6 +27,11 @@ macros:
       Fails if losers exceed `max_share` of covered RAW, so that dedup_table would serve better. `max_share` is
       from 0 to below 1. Without it a dedup_view is held to the package's default, and a dedup_table to none.
 
+  - name: test_no_flood_of_copies
+    description: >
+      Fails if at least 100 copies make up more than `max_share`, by default 0.5, of the rows that were loaded `within` a
+      time before the watermark, by default '1 day'. Updates are no copies.
+
   - name: test_duplicates_agree
     description: >
       Gives one row per loser that differs from its winner, which is how a wrong key shows. It compares `columns`, by

@@ -71,7 +71,7 @@ where {{ rule.is_present }}
         {% do input.update(columns=dbt_dedup._columns_of(dbt_dedup._describe(this, query))) %}
     {% endif %}
 
-    {% set rows = (model.get('expect') or {}).get('rows') if dbt_dedup._in_unit_test() else none %}
+    {% set rows = config.get('expected_rows') if dbt_dedup._in_unit_test() else none %}
     {% set expected = [] %}
     {% for row in (rows if dbt_dedup._is_list(rows) else []) %}
         {% do expected.extend(row.keys() | list) %}

@@ -43,6 +43,17 @@ macros:
     arguments:
       - *relation
 
+  - name: load_stats
+    description: A SELECT with one row per `load`, whose `loaded_rows` are split into `new_keys`, `updates`, `copies`, `stale_rows` and `deletes`.
+    arguments:
+      - *relation
+      - {name: by, type: "optional[string]", description: The column or expression that names a load. By default the day of loading.}
+
+  - name: removed
+    description: A SELECT of every covered row that readers do not get, with `_dedup_reason` and `_dedup_removed_at`.
+    arguments:
+      - *relation
+
   - name: survivors
     description: On the last line of a dedup_view or dedup_table, makes `dbt show` and unit tests give the survivors. It changes nothing else.
     arguments:

@@ -15,7 +15,7 @@
 
     {% set written = dbt_dedup._model_as_written() %}
     {% set defaults = var('dedup_defaults', {}) %}
-    {% if not (written.meta or {}).get('dedup') and 'key' not in defaults %}
+    {% if dbt_dedup._settings_in(written.meta) == {} and 'key' not in defaults %}
         {% do dbt_dedup._fail(
             dbt_dedup._caller('survivors') ~ ' finds no settings. dbt shows a unit test none from YAML files,'
             ~ " so put meta.dedup in the model's own config()."

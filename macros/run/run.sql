@@ -34,7 +34,8 @@
 
 
 {#
-    Frees the lease. Returns the `summary` of the run, its `warnings`, and as `damage` those which say that RAW changed.
+    Frees the lease. Returns the `summary` of the run, its `warnings`, as `damage` those which say that RAW changed,
+    and what the store has `ranked`.
     Warnings wait until the end, since under --warn-error an earlier one would prevent its own repair.
 #}
 {% macro _conclude(run, pick, count, ranked, aside) %}
@@ -62,6 +63,7 @@
     {% do dbt_dedup._release_lease(run.relations.home) %}
     {{ return({
         'summary': summary | join(', ') ~ audit,
+        'ranked': ranked,
         'damage': count.warnings + ranked.damage,
         'warnings': run.warnings + aside + pick.warnings + count.warnings + ranked.damage + ranked.warnings,
     }) }}
@@ -84,5 +86,6 @@
         {% do exceptions.warn('dbt_dedup: ' ~ run.rule.name ~ ': ' ~ warning) %}
     {% endfor %}
     {% do adapter.dispatch('compact_helpers', 'dbt_dedup')(dbt_dedup._model_for_engine(run, run.relations.own)) %}
+    {% do dbt_dedup._note_arbitrary_winners(run, conclusion.ranked) if not run.mode.has_readers %}
     {% do dbt_dedup._progress(run.rule.name, conclusion.summary) %}
 {% endmacro %}

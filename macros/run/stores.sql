@@ -7,6 +7,7 @@
     copies_rows     it holds the rows themselves, and not the identities of the losers
     outlives_raw    it still shows what RAW has lost
     derived         the roles of the relations that a run derives
+    loser_sets      the roles of the tables that list the keys which have losers, if it has any
     counted, side   the roles of the tables whose rows the ledger records as `stored_rows` and as `row_count`
     may_be_ahead    the states of the ledger in which the `counted` table may have more rows than that
     resumes         a rebuild that was killed goes on where it stopped

@@ -7,6 +7,14 @@
 {% endmacro %}
 
 
+{# Whether a row is a tombstone, as a column to compare. The list is empty if the rule has no tombstones. #}
+{% macro _tombstone_flag(rule) %}
+    {% set flag = 'case when ' ~ rule.is_present ~ ' then 0 else 1 end' %}
+    {% set column = {'name': 'deleted_when', 'quoted': flag, 'type': rule.engine.count_type, 'collation': none} %}
+    {{ return([column] if rule.deleted_when else []) }}
+{% endmacro %}
+
+
 {% macro _of_winner(rule, expression) %}
     {{ return('first_value(' ~ expression ~ ') over (' ~ rule.window ~ ')') }}
 {% endmacro %}

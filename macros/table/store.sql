@@ -9,6 +9,7 @@
         'copies_rows': true,
         'outlives_raw': false,
         'derived': ['model'],
+        'loser_sets': [],
         'counted': 'model',
         'side': none,
         'may_be_ahead': ['writing'],

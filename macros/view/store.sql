@@ -9,6 +9,7 @@
         'copies_rows': false,
         'outlives_raw': false,
         'derived': ['hist', 'live'],
+        'loser_sets': ['hist', 'live'],
         'counted': 'hist',
         'side': 'live',
         'may_be_ahead': ['marked', 'writing'],

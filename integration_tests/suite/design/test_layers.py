@@ -9,6 +9,7 @@ from harness.project import ROOT
 # From the top down. The folders of one layer may call each other.
 LAYERS = [
     {"materializations"},
+    {"commands"},
     {"operations"},
     {"monitors"},
     {"reads"},
@@ -139,6 +140,7 @@ def test_what_runs_once_per_model_reads_the_graph_only_through_its_indexes():
     macros = read_macros()
     per_model = ["dedup_view", "dedup_table", "_monitor_test", "_built_model", "_drop_abandoned_helpers"]
     reads = ["as_of", "changes", "covered_to", "duplicates", "history", "survivors", "drop_deleted"]
+    reads += ["load_stats", "removed"]
     assert reaching(macros, per_model + reads, SCANS_GRAPH, stop_at={"_nodes_filed_under"}) == []
     assert reaching(macros, ["dedup_view"], SCANS_GRAPH) == ["dedup_view"]
 

@@ -8,7 +8,7 @@ from harness.orders import ENGINES, KEEP_LATEST
 from harness.project import ROOT
 from suite.monitoring.fleet import TESTS, data_test, minutes_ago, row
 
-DEFAULT_CHECKS = {"model_intact", *TESTS} - {"one_survivor_per_key", "reconciles"}
+DEFAULT_CHECKS = {"model_intact", "no_flood_of_copies", *TESTS} - {"one_survivor_per_key", "reconciles"}
 RULE_CHECKS = {"duplicates_agree", "no_arbitrary_winner"}
 SPARSE = [row(id, id, 1 + id % 10, 1 + id % 10) for id in range(1, 12)]
 with (ROOT / "seeds" / "dedup_runbook.csv").open(encoding="utf-8") as file:
@@ -24,6 +24,8 @@ def report(engine, checks):
         if status == "fail":
             assert remedy == RUNBOOK[check]["remedy"]
             failed[model][check] = problem
+        elif status == "skipped":
+            assert check == "duplicate_density" and problem and remedy is None
         else:
             assert (status, problem, remedy) == ("pass", None, None)
     return failed
@@ -32,13 +34,14 @@ def report(engine, checks):
 @pytest.mark.engines(*ENGINES)
 @pytest.mark.on_demand("snowflake")
 def test_the_report_has_a_row_per_model_and_check(fleet, engine):
-    settings = {"checks": list(TESTS), "max_lag": "2 hours", "after": ["last"]}
+    settings = {"checks": [*TESTS, "no_flood_of_copies"], "max_lag": "2 hours", "after": ["last"]}
     fleet.project.configure(vars={"dedup_monitoring": True, "dedup_health": settings, "lag": "1 hour"})
     fleet.add("last", materialized="dedup_table")
     fleet.add("ailing")
     fleet.add("no_raw", materialized="dedup_table", rows=SPARSE)
     fleet.add("unbuilt")
     fleet.attach("ailing", data_test("ailing", "watermark_fresh", {"max_lag": "{{ var('lag') }}"}))
+    fleet.attach("ailing", data_test("ailing", "duplicate_density", {}))
     fleet.project.dbt("run", "--select", "ailing", "no_raw")
     fleet.load("ailing", row(20, 9, 2, minutes_ago(90)))
     fleet.hide("ailing", 8)
@@ -93,6 +96,7 @@ def test_the_report_follows_defer_and_may_be_empty(fleet, engine):
     assert engine.rows("dedup_health") == engine.rows("dedup_advice") == []
     assert {name for (name,) in engine.rows("dedup_runbook", "check_name")} == {
         "model_intact",
+        "no_flood_of_copies",
         *TESTS,
         *RULE_CHECKS,
     }

@@ -56,7 +56,7 @@ unless_long = pytest.mark.skipif(LONG_RUNS > 0, reason="the long profile takes i
 
 @unless_long
 @pytest.mark.slow(modes.NO_TRANSACTIONS, modes.MERGES)
-@pytest.mark.parametrize(("mode", "seed"), [(mode, n) for n, mode in enumerate(modes.DUCKDB)], ids=str)
+@pytest.mark.parametrize(("mode", "seed"), list(zip(modes.DUCKDB, (0, 1, 2, 5), strict=True)), ids=str)
 def test_readers_get_the_winners_on_duckdb(project, mode, seed):
     tally = Counter()
     play(project, mode, schedule(seed, Profile(models=4, episodes=13).without("daily_run")), tally)

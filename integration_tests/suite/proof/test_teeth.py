@@ -47,8 +47,8 @@ def find_wrong_rows(new_project, mode, profile):
             # A run then sees none of the marks that an earlier one left.
             (
                 "_census_sql",
-                r"select \* from",
-                "select * replace (null::varchar as reason) from",
+                r"\(\s*select \* from",
+                "(select * replace (null::varchar as reason) from",
             ),
             VIEWS.only("killed_run"),
             "'missing'|'extra'",

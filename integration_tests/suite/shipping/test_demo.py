@@ -23,3 +23,4 @@ def test_the_demo_shows_what_it_promises(tmp_path):
         ("16", "336,776"),
         ("15", "336,744"),
     ]
+    assert "The load of 2014-01-08 stands out" in (tmp_path / "dedup_report.html").read_text()

@@ -24,6 +24,7 @@ RAW = """
 select _id, k, cast(stamp as timestamp) as _ingested_at
 from (values (1, 1, '2024-01-01'), (2, 1, '2024-01-02'), (3, 2, '2024-02-01')) as t (_id, k, stamp)
 """
+SOURCE = {"version": 2, "sources": [{"name": "raw", "schema": "main", "tables": [{"name": "orders"}]}]}
 
 
 def run(*command, cwd=None):
@@ -67,6 +68,19 @@ def tarball_url(repository, tmp_path):
         server.shutdown()
 
 
+def write_project(folder, package, models):
+    output = {"type": "duckdb", "path": "new.duckdb"}
+    files = {
+        "dbt_project.yml": yaml.safe_dump({"name": "new", "version": "1.0", "profile": "new"}),
+        "profiles.yml": yaml.safe_dump({"new": {"target": "dev", "outputs": {"dev": output}}}),
+        "packages.yml": yaml.safe_dump({"packages": [package]}),
+        **models,
+    }
+    (folder / "models").mkdir(parents=True)
+    for name, text in files.items():
+        (folder / name).write_text(text)
+
+
 def check_new_project(folder, package, dbt):
     tests = [
         "dbt_dedup.watermark_present",
@@ -76,19 +90,13 @@ def check_new_project(folder, package, dbt):
         "dbt_dedup.reconciles",
         {"dbt_dedup.duplicate_density": {"arguments": {"max_share": 0.5}}},
     ]
-    output = {"type": "duckdb", "path": "new.duckdb"}
     files = {
-        "dbt_project.yml": yaml.safe_dump({"name": "new", "version": "1.0", "profile": "new"}),
-        "profiles.yml": yaml.safe_dump({"new": {"target": "dev", "outputs": {"dev": output}}}),
-        "packages.yml": yaml.safe_dump({"packages": [package]}),
         "models/raw_rows.sql": RAW,
         "models/x.sql": MODEL,
         "models/latest.sql": "{{ dbt_dedup.deduplicate(ref('raw_rows'), 'k', '_id desc') }}",
         "models/x.yml": yaml.safe_dump({"version": 2, "models": [{"name": "x", "data_tests": tests}]}),
     }
-    (folder / "models").mkdir(parents=True)
-    for name, text in files.items():
-        (folder / name).write_text(text)
+    write_project(folder, package, files)
 
     log = run(dbt, "deps", cwd=folder) + run(dbt, "--warn-error", "build", cwd=folder)
     assert "6 data tests" in log
@@ -131,13 +139,12 @@ def new_environment(folder, *requirements):
 
 
 @pytest.mark.parametrize("origin", ["wheel", "git"])
-def test_dedup_stream_installs(repository, tmp_path, origin):
+def test_dedup_stream_and_the_commands_install(repository, tmp_path, origin):
     if origin == "wheel":
         run(sys.executable, "-m", "build", "--installer", "uv", "--outdir", tmp_path, repository)
     requirement = next(tmp_path.glob("*.whl")) if origin == "wheel" else f"git+{repository.as_uri()}"
-    programs = new_environment(
-        tmp_path / "env", "--constraint", ROOT / "requirements" / "lock.txt", requirement
-    )
+    locked = ["--constraint", ROOT / "requirements" / "lock.txt"]
+    programs = new_environment(tmp_path / "env", *locked, requirement)
 
     script = (
         "import dedup_stream, pathlib, pyarrow;"
@@ -152,3 +159,21 @@ def test_dedup_stream_installs(repository, tmp_path, origin):
     command = [programs / "dedup-stream", "distinct", "orders.csv", "--key", "order_id", "-o", "clean.csv"]
     assert run(*command, cwd=tmp_path) == "dedup-stream: read 3 records, kept 2, removed 1\n"
     assert (tmp_path / "clean.csv").read_text() == "order_id,status\n007,new\n7,new\n"
+
+    bare = subprocess.run([programs / "dbt-dedup"], capture_output=True, text=True)
+    assert bare.returncode == 1 and "[cli]" in bare.stderr
+    url = requirement.as_uri() if origin == "wheel" else requirement
+    run(UV, "pip", "install", "--python", tmp_path / "env", *locked, f"dedup-stream[cli] @ {url}")
+    check_commands(tmp_path / "new", repository, programs / "dbt-dedup")
+
+
+def check_commands(folder, repository, program):
+    """The user's dbt is in another environment."""
+    dbt = Path(sys.executable).with_name("dbt")
+    write_project(folder, {"local": str(repository)}, {"models/raw.yml": yaml.safe_dump(SOURCE)})
+    with duckdb.connect(folder / "new.duckdb") as db:
+        db.execute(f"create table orders as select _id, k as order_id, _ingested_at from ({RAW})")
+    run(dbt, "deps", cwd=folder)
+    assert "wrote stg_raw__orders" in run(program, "generate", "raw", "--dbt", dbt, cwd=folder)
+    assert "has not been built" in run(program, "report", "--dbt", dbt, cwd=folder)
+    assert "Run the model" in (folder / "dedup_report.html").read_text()

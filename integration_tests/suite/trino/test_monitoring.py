@@ -3,7 +3,7 @@
 import pytest
 
 from harness.orders import KEEP_LATEST, day
-from suite.monitoring.fleet import TESTS, Fleet, failing, row
+from suite.monitoring.fleet import TESTS, Fleet, data_test, failing, row
 from suite.trino.support import ON_TRINO
 
 pytestmark = ON_TRINO
@@ -41,6 +41,7 @@ def test_reports_and_cleaning_up(project, engine):
     assert "Readers get 1 row: _id = 7." in fleet.operate("dedup_explain", model="x", key={"k": 4}).log
 
     engine.query("delete from y_dedup_covered_to")
+    fleet.attach("x", data_test("x", "duplicate_density", {}))
     project.configure(vars={"dedup_monitoring": True, "dedup_health": {"checks": list(TESTS)}})
     project.connect_with(session_properties={"query_max_stage_count": 50})  # a third, for two models
     project.dbt("build", "--select", "+dedup_health")

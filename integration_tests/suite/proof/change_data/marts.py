@@ -44,8 +44,8 @@ class Joins:
         read = f"dbt_dedup.changes(ref('{table.name}'), since=this, joins=[(ref('{other.name}'), 'a')])"
         table.project.model(
             self.name,
-            f"{REPLACING}select coalesce(own.k, 0) as g, {self.COLUMNS}, _dedup_deleted, _dedup_position"
-            f" from ({{{{ {read} }}}}) as own"
+            f"{REPLACING}select coalesce(own.k, 0) as g, own.k, {self.COLUMNS},"
+            f" _dedup_deleted, _dedup_position from ({{{{ {read} }}}}) as own"
             f" left join {{{{ ref('{other.name}') }}}} as other on own.a = other.k",
         )
 
