@@ -98,7 +98,7 @@ def test(args: list[str]) -> None:
 
 
 def bench(args: list[str]) -> None:
-    """run the benchmark, and write its figures into docs/benchmark.md"""
+    """run the benchmark, and write its figures into docs/contributing/benchmark.md"""
     setup([])
     run("python", "-m", "benchmarks.materializations", *args)
 

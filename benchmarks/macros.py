@@ -1,4 +1,4 @@
-"""Times each stateless macro on DuckDB against hand-written SQL, and writes the table into docs/choosing.md.
+"""Times each stateless macro on DuckDB against hand-written SQL, and writes the table into speed.md.
 
 Run `python benchmarks/macros.py`. The macros' SQL comes from a real `dbt compile`.
 """
@@ -17,8 +17,8 @@ from pathlib import Path
 import duckdb
 
 ROOT = Path(__file__).resolve().parents[1]
-GUIDE = ROOT / "docs" / "choosing.md"
-MARKERS = ("<!-- benchmark:start -->", "<!-- benchmark:end -->")
+GUIDE = ROOT / "docs/contributing/speed.md"
+MARKERS = ("<!-- macros:start -->", "<!-- macros:end -->")
 OFFLINE = {"DO_NOT_TRACK": "1", "DBT_SEND_ANONYMOUS_USAGE_STATS": "false"}
 # Which record the ith row is a copy of.
 DENSITIES = {"0.5% duplicates": "i - (i % 200 = 199)::int", "90% duplicates": "hash(i) % ({rows} // 10)"}

@@ -1,4 +1,4 @@
-"""Measures dedup_stream, and writes the tables into docs/python.md.
+"""Measures dedup_stream, and writes the tables into speed.md.
 
 Run `.venv/bin/python benchmarks/stream.py`, on Linux: peak memory is read from /proc.
 """
@@ -29,7 +29,7 @@ from numpy.typing import NDArray
 import dedup_stream
 
 ROOT = Path(__file__).resolve().parents[1]
-MANUAL = ROOT / "docs" / "python.md"
+MANUAL = ROOT / "docs/contributing/speed.md"
 RETAIL = ROOT.parent / "shared" / "data" / "online_retail.parquet"
 ROWS = 2_000_000
 BATCH_ROWS = 65_536

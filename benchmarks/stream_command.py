@@ -1,4 +1,4 @@
-"""Races the command dedup-stream against pandas, sort and DuckDB on a CSV, and writes docs/python.md.
+"""Races the command dedup-stream against pandas, sort and DuckDB on a CSV, and writes speed.md.
 
 Run `.venv/bin/python benchmarks/stream_command.py`, on Linux. At full size it needs 7 GB in the temporary
 folder, and pandas needs about as much memory.

@@ -1,4 +1,4 @@
-"""Measures the materializations and their rivals. Each part rewrites its section of docs/benchmark.md."""
+"""Measures the materializations and their rivals. Each part rewrites its section of benchmark.md."""
 
 import argparse
 import tempfile
@@ -15,6 +15,7 @@ from .parts import (
     narrow,
     postgres,
     query_time,
+    report_command,
     retail,
     sweep,
     trino,
@@ -35,12 +36,14 @@ PARTS: dict[str, Part] = {
     "footprint": footprint.measure,
     "mart": mart.measure,
     "change_data": change_data.measure,
+    "report": report_command.measure,
     "trino": trino.measure,
     "retail": retail.measure,
     "sweep": sweep.measure,
     "clickhouse": query_time.measure,
 }
 PROFILES: dict[str, Part] = {"narrow": narrow.profile, "wide": wide.profile, "postgres": postgres.profile}
+DOCS = ROOT / "docs" / "contributing"
 USUAL = ["narrow", "wide", "postgres"]
 
 
@@ -82,7 +85,7 @@ def run_part(name: str, part: Part, options: Options) -> list[str]:
 
 def main() -> None:
     arguments = parse_arguments()
-    docs = arguments.docs or (ROOT / "docs" if arguments.scale == 1 else None)
+    docs = arguments.docs or (DOCS if arguments.scale == 1 else None)
     parts, docs = (PROFILES, None) if arguments.profile else (PARTS, docs)
     summary = []
     with tempfile.TemporaryDirectory(prefix="dedup_data_") as scratch:
@@ -93,8 +96,8 @@ def main() -> None:
             lines = run_part(name, parts[name], options)
             print("\n".join(lines), flush=True)
             summary += lines
-    if docs == ROOT / "docs":
-        write_headlines(ROOT / "docs" / "benchmark.md", ROOT / "README.md")
+    if docs == DOCS:
+        write_headlines(DOCS / "benchmark.md", ROOT / "README.md")
     if len(arguments.only) > 1:
         print("\n" + "\n".join(summary))
 

@@ -1,4 +1,4 @@
-"""Turns figures into the tables of docs/benchmark.md."""
+"""Turns figures into the tables of docs/contributing/benchmark.md."""
 
 import math
 import os

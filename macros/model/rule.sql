@@ -165,7 +165,7 @@
         {% do dbt_dedup._fail(
             what ~ ' has not been tested on ' ~ adapter.type()
             ~ '. Use dbt_dedup.deduplicate in a table or a view instead,'
-            ~ " or add the engine to your project, as the package's docs/engines.md shows."
+            ~ " or add the engine to your project, as the package's docs/contributing/engines.md shows."
         ) %}
     {% endif %}
 {% endmacro %}

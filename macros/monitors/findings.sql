@@ -41,7 +41,7 @@ select {{ dbt_dedup._text(built.name) }} as model, {{ dbt_dedup._text(problem) }
 
 {# `source`, which has the model's columns, narrowed by the test's `where` config. #}
 {% macro _in_test_scope(source) %}
-    {{ return(get_where_subquery(source) | string | trim if model.resource_type == 'test' else source) }}
+    {{ return(get_where_subquery(source) | string | trim if model and model.resource_type == 'test' else source) }}
 {% endmacro %}
 
 

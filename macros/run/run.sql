@@ -1,5 +1,5 @@
 {#
-    The steps of a run, for the materializations, the operations and the self-test. docs/how-it-works.md says why
+    The steps of a run, for the materializations, the operations and the self-test. docs/contributing/how-it-works.md says why
     readers are right between any two statements. `run` is from `_start`. `publish` is the macro that sends
     the last writes, since a materialization adds grants and hooks to them. Returns what `_conclude` does.
 #}

@@ -1,7 +1,7 @@
 {# Small pieces of SQL that engines spell differently, or that many queries share. #}
 
 {#
-    What this engine can do, and what it calls things. docs/engines.md lists the fields, to which this adds `quote`,
+    What this engine can do, and what it calls things. docs/contributing/engines.md lists the fields, to which this adds `quote`,
     the engine's mark around a name, and `quoted_name`, a regular expression for a name in that mark or in the
     double quotes that settings use on every engine.
 

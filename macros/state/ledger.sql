@@ -1,7 +1,7 @@
 {#
     The ledger has one row with entry = 'model', and one with entry = 'partition' for each frozen or dirty
     partition. Under `generation`, one with entry = 'generation' stands for each that is complete.
-    docs/how-it-works.md describes each column. A later format may add columns, and keeps these.
+    docs/contributing/how-it-works.md describes each column. A later format may add columns, and keeps these.
 #}
 
 {% macro _format_version() %}

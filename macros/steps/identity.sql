@@ -118,9 +118,10 @@ cross join (select count(*) as losers from _dedup_losers) as _dedup_all
 select coalesce(max(by_stamp), 0) as by_stamp, coalesce(max(by_row), 0) as by_row from (
     select
         count(*) over (partition by {{ id }}, {{ rule.ingested_at.quoted }}) as by_stamp,
-        count(*) over (partition by {{ id }}, {{ dbt_dedup._row_hash(rule.columns) }}) as by_row
-    from {{ rows }}
-    where {{ covers }}
+        count(*) over (partition by {{ id }}, _dedup_hash) as by_row
+    from (
+        select _dedup_raw.*, {{ dbt_dedup._row_hash(rule.columns) }} as _dedup_hash from {{ rows }} where {{ covers }}
+    ) as _dedup_hashed
 ) as _dedup_alike
     {%- endset %}
     {% set example = dbt_dedup._example_row(rule, covers, found.repeated, rows) %}

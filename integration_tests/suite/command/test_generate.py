@@ -31,7 +31,12 @@ SHAPES = {
         "dedup_table",
         f"{LAST} and n < 140",
     ),
-    "users": (f"n as body, n as _sdc_sequence, {LOADED} as _sdc_batched_at", 150, "dedup_table", LAST),
+    "users": (
+        f"n as body, n as _sdc_sequence, {LOADED} as _sdc_batched_at, null::timestamp as _sdc_deleted_at",
+        150,
+        "dedup_table",
+        LAST,
+    ),
     "products": (
         f"n as body, if(n >= 140, 'D', 'U') as op, 'now' as dms_at,"
         f" 1000 + n as change_seq, {LOADED} as loaded_at",
@@ -61,7 +66,8 @@ def written(shop, table, ending="sql"):
 
 
 @ONE_WORKER
-@pytest.mark.slow("v2", "1.8")
+@pytest.mark.slow("v2")
+@pytest.mark.on_demand("1.8")
 @pytest.mark.parametrize("version", ["1.11", "v2", "1.8"])
 def test_thirty_tables_pass_dbt_build(project_under, version):
     shop, tables = project_under(version), {}
@@ -89,6 +95,7 @@ def test_thirty_tables_pass_dbt_build(project_under, version):
         assert sorted(shop.query(f"select {key}, body from stg_raw__{table}")) == sorted(due), table
 
 
+@pytest.mark.slow
 def test_where_it_cannot_know_a_blank_stops_the_run(shop):
     doubtful = {
         "orders": (f"{PLAIN}, n as customer_id", "key", "customer_id has 150 values"),
@@ -120,6 +127,7 @@ def test_where_it_cannot_know_a_blank_stops_the_run(shop):
     assert output.count("with a blank for") == len(doubtful)
 
 
+@pytest.mark.slow
 def test_declared_keys_odd_names_and_files_that_are_there(shop):
     odd = "it's {{ odd #}"
     create(shop, "lines", f'{PLAIN}, n % 100 // 10 as "Order No", n % 10 as line, n as value')
@@ -155,6 +163,7 @@ def test_declared_keys_odd_names_and_files_that_are_there(shop):
     assert "Did you mean raw?" in shop.command("generate", "row", status=2)
 
 
+@pytest.mark.slow
 def test_real_dlt_loads(shop, tmp_path, monkeypatch):
     monkeypatch.setenv("RUNTIME__DLTHUB_TELEMETRY", "false")
     monkeypatch.setenv("DLT_DATA_DIR", str(tmp_path))
@@ -187,6 +196,7 @@ def test_real_dlt_loads(shop, tmp_path, monkeypatch):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.engines("postgres")
 def test_on_postgres_it_writes_the_recipes_settings_and_reports_on_them(project, engine, tmp_path):
     def command(*args):

@@ -111,6 +111,7 @@ def test_the_page_opens_with_what_needs_attention(troubled, open_page, tmp_path)
 
 
 @pytest.mark.xdist_group("report")
+@pytest.mark.slow
 def test_rows_show_as_text_when_asked_for(troubled, open_page, tmp_path):
     options = ["--select", "disagreeing", "--since", "2024-01-10", "--show-rows"]
     troubled.command("report", "-o", tmp_path / "page.html", *options)
@@ -126,6 +127,7 @@ def test_rows_show_as_text_when_asked_for(troubled, open_page, tmp_path):
 
 
 @pytest.mark.xdist_group("report")
+@pytest.mark.slow
 def test_exit_codes_and_mistakes(troubled, tmp_path):
     page = ["-o", tmp_path / "page.html"]
     assert "The selection has no" in troubled.command("report", *page, "--select", "tag:none", status=1)

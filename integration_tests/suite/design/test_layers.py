@@ -163,7 +163,7 @@ def test_only_the_executor_places_the_fence_or_spells_a_change_of_rows():
 
 
 def test_the_engine_page_lists_every_dispatch_and_trait():
-    macros, page = read_macros(), (ROOT / "docs" / "engines.md").read_text(encoding="utf-8")
+    macros, page = read_macros(), (ROOT / "docs/contributing/engines.md").read_text(encoding="utf-8")
     dispatched = {name for _, body in macros.values() for name in DISPATCH.findall(body)}
     assert set(re.findall(r"^\| `(\w+)\(", page, re.MULTILINE)) == dispatched
     traits = set(re.findall(r"'(\w+)':", macros["default__traits"][1]))

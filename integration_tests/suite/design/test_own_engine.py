@@ -17,7 +17,7 @@ def test_the_example_on_the_engine_page_is_enough(orders, project):
     orders.load((1, 1, 1), (1, 2, 2), (None, 9, 9), (None, 10, 10))
     assert "has not been tested on duckdb" in project.refused("run").message("viewed")
 
-    page = (ROOT / "docs" / "engines.md").read_text(encoding="utf-8")
+    page = (ROOT / "docs/contributing/engines.md").read_text(encoding="utf-8")
     [macros] = re.findall(r"```sql\n(.*?)```", page, re.DOTALL)
     [settings] = re.findall(r"```yaml\n(.*?)```", page, re.DOTALL)
     project.write("macros/engine.sql", macros.replace("mydb__", "duckdb__"))

@@ -109,7 +109,7 @@ def test_the_bare_hook_still_works_and_its_remedy_is_logged(orders, project, eng
 def test_no_page_or_example_shows_the_bare_hook():
     patterns = [
         "README.md",
-        "docs/*.md",
+        "docs/**/*.md",
         "macros/**/*.yml",
         "integration_tests/models/*",
         "benchmarks/**/*.py",

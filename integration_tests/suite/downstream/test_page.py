@@ -1,12 +1,14 @@
 """The models of docs/downstream.md."""
 
 import datetime as dt
+import re
 from collections import Counter
 
 import pytest
 
-from harness.orders import ENGINES, day
+from harness.orders import ENGINES, day, model_sql
 from harness.pages import Page
+from harness.project import ROOT
 
 PAGE = Page("downstream.md")
 COLUMNS = {"_id": "integer", "order_id": "integer", "version": "integer", "op": "varchar"} | {
@@ -65,3 +67,17 @@ def test_the_marts_follow_updates_deletes_and_moves(project, engine):
     ) == Counter([(1, "open", day(1), day(5)), (1, "shipped", day(5), None), (2, "open", day(1), day(5))])
     assert rows("orders_on_january_3", "_id") == Counter((number,) for number in range(1, 6))
     assert engine.rows("order_count") == [(4, day(5))]
+
+
+def test_the_incremental_use_of_gap_follows_a_late_row(project, engine):
+    engine.create(
+        "clicks_raw",
+        {"_id": "integer", "visitor": "varchar", "clicked_at": "timestamp", "_ingested_at": "timestamp"},
+    )
+    project.model("clicks", model_sql({"key": "_id"}, sql="select * from analytics.clicks_raw"))
+    [mart] = re.findall(r"(?s)```jinja\n(.*?)```", (ROOT / "docs" / "macros.md").read_text(encoding="utf-8"))
+    project.model("bursts", mart)
+    for number, time in enumerate(["09:20", "09:00"], 1):
+        engine.insert("clicks_raw", [(number, "ann", f"2024-01-01 {time}:00", f"2024-01-0{number + 1}")])
+        project.dbt("run")
+        assert engine.rows("bursts", "_id") == [(number,)]

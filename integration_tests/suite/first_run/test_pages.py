@@ -52,3 +52,13 @@ def test_checking_the_rule(project, engine):
     outcome = project.refused("test")
     assert sorted(map(outcome.status, outcome.nodes)) == ["fail", "fail", "pass"]
     assert outcome.status("the_first_copy_wins") == "pass"
+
+
+def test_the_readmes_model_takes_the_last_row_of_one_load(project, engine):
+    """hudi 1803 and 3266."""
+    states = [(1, "open"), (1, "paid"), (1, "shipped"), (2, "open"), (2, "deleted")]
+    rows = [f"{id},{order},{status},2024-01-01 09:00:00" for id, (order, status) in enumerate(states, 1)]
+    project.write("seeds/orders_raw.csv", "\n".join(["_id,order_id,status,_ingested_at", *rows]))
+    project.model("orders", README.models["orders"])
+    project.dbt("build")
+    assert engine.rows("orders", "order_id, status") == [(1, "shipped")]

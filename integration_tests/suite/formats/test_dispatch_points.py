@@ -116,7 +116,8 @@ def add_stateless_calls(project):
     for table in "ab":
         project.engine.create(table, columns, [(1, 1, "2024-01-01 00:00:00+00", 1)])
     project.sources("orders_raw", "a", "b")
-    calls = [*QUERIES, "deduplicate(raw('a'), 'v', 't')", "flag_duplicates('select 1 as v', 'v')"]
+    released = [query for query in QUERIES if "fill=" not in query and "drop_repeats" not in query]
+    calls = [*released, "deduplicate(raw('a'), 'v', 't')", "flag_duplicates('select 1 as v', 'v')"]
     queries = [call(text) for text in calls]
     for name in ("row_digest", "approx_distinct"):
         queries.append("select " + call(f"{name}('v')") + " as n from {{ raw('a') }}")

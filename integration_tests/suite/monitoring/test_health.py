@@ -87,7 +87,8 @@ def test_a_broken_model_does_not_break_the_report(fleet, engine):
     assert failed.pop("sound") == {}
     for name, problem in problems.items():
         assert problem in failed[name]["model_intact"]
-    assert " over (" not in outcome.nodes["dedup_health"].node.compiled_code
+    queries = outcome.nodes["dedup_health"].node.compiled_code.split(" as check_name")
+    assert [query.count("_dedup_wanted as") for query in queries if " over (" in query] == [1, 1]
 
 
 def test_the_report_follows_defer_and_may_be_empty(fleet, engine):

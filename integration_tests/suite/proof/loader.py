@@ -18,7 +18,7 @@ class Loader:
         self.sealed = False  # a run may have picked `now` as its watermark
         self.in_run = False
         # Damage that a run saw, and that is undone before a count or the scrub does, leaves no trace.
-        # docs/proof.md states that limit, and these rows are spared it.
+        # docs/contributing/proof.md states that limit, and these rows are spared it.
         self.edited, self.raced = set(), set()
         raw.create(self.engine)
         self.engine.create("loader", {"loaded_to": "timestamp"}, [(None,)])

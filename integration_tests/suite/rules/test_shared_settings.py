@@ -37,7 +37,7 @@ def test_they_lie_between_the_var_and_the_models_own(shared, project, engine):
     assert shared.ids("x") == [2]
 
 
-def test_tests_operations_and_state_modified_see_a_change(shared, project):
+def test_tests_and_operations_see_a_change_and_state_modified_does_not(shared, project):
     state = project.directory / "state"
     state.mkdir()
     shutil.copy(project.directory / "target" / "manifest.json", state)
@@ -46,8 +46,11 @@ def test_tests_operations_and_state_modified_see_a_change(shared, project):
     project.refused("test")
     refusal = project.refused("run-operation", "dedup_repair", "--args", "{model: x}")
     assert "the config has changed since the model was built (order_by)" in refusal.log
-    outcome = project.dbt("run", "--select", "state:modified", "--state", str(state))
-    assert set(outcome.nodes) == {"x", "own"} and shared.ids("x") == [1, 3]
+
+    # dbt compares only the last `meta` that a model is given, as docs/ci.md warns.
+    assert project.dbt("run", "--select", "state:modified", "--state", str(state)).nodes == {}
+    project.dbt("run", "--select", "path:models/changes")
+    assert shared.ids("x") == [1, 3]
 
 
 def test_a_mistake_there_is_named_with_its_place(orders, project):

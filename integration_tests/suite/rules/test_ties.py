@@ -15,7 +15,7 @@ def test_a_build_counts_the_keys_whose_best_rows_tie_and_differ(orders, project)
         (3, 1, 1), (3, 1, 1), (4, 1, 1, 1), (4, 1, 1, 2), (4, 1, 20, 3)
     )  # a copy, and a tie that lost
     project.model("as_view", model_sql({**LATEST, "batch_rows": 5}))
-    project.model("without_id", model_sql({**LATEST, "id": None}, "dedup_table"))
+    project.model("without_id", model_sql({**LATEST, "id": None, "exclude_columns": "_id"}, "dedup_table"))
     project.model("decided", model_sql({**LATEST, "order_by": "_ingested_at desc, _id desc"}))
 
     outcome = project.dbt("--warn-error", "run")

@@ -1,4 +1,4 @@
-"""The Snowflake emulator does, and rejects, what docs/snowflake-emulator.md says."""
+"""The Snowflake emulator does, and rejects, what docs/contributing/snowflake-emulator.md says."""
 
 import datetime as dt
 import socket

@@ -4,7 +4,7 @@ import textwrap
 
 from suite.stream import oracle
 
-ORDERS = "select (range * 7919) % 100000 as order_id, range as loaded_at from range(150000)"
+ORDERS = "select (range * 7919) % 100000 as order_id, range as loaded_at, range as _id from range(150000)"
 
 
 def python_model(project, name, call):
@@ -46,7 +46,7 @@ def test_dbt_python_models(project, engine, recipe):
     assert engine.rows("spilled") == earliest
     assert engine.rows("in_order") == sorted(earliest)
     assert engine.rows("flagged") == [(*row, f) for row, f in zip(raw, oracle.flags(keys), strict=True)]
-    assert (engine.columns("no_rows"), engine.rows("no_rows")) == (["order_id", "loaded_at"], [])
+    assert (engine.columns("no_rows"), engine.rows("no_rows")) == (["order_id", "loaded_at", "_id"], [])
     assert engine.rows("gap") == raw[:3]
 
 

@@ -1,4 +1,4 @@
-{# How an engine is taken to spell things unless its own folder says otherwise. docs/engines.md describes each macro. #}
+{# How an engine is taken to spell things unless its own folder says otherwise. docs/contributing/engines.md describes each macro. #}
 
 {# Without `time_types`, the materializations refuse the engine and the project hooks do nothing. #}
 {% macro default__traits() %}

@@ -1,12 +1,12 @@
 {#
-    How an engine is taken to be asked and written to unless its own folder says otherwise. docs/engines.md describes
+    How an engine is taken to be asked and written to unless its own folder says otherwise. docs/contributing/engines.md describes
     each macro.
 #}
 
 {% macro default__describe(relation, query) %}
     {% do dbt_dedup._fail(
         'this needs the macro ' ~ adapter.type()
-        ~ "__describe. The package's docs/engines.md says how to add an engine."
+        ~ "__describe. The package's docs/contributing/engines.md says how to add an engine."
     ) %}
 {% endmacro %}
 

@@ -1,4 +1,4 @@
-{# What dedup_selftest asks of Snowflake alone: the assumptions that docs/snowflake.md lists. #}
+{# What dedup_selftest asks of Snowflake alone: the assumptions that engine-evidence.md lists. #}
 
 {# The lag is so long that nothing refreshes or fires unless a check asks for it. #}
 {% macro snowflake__selftest_config() %}

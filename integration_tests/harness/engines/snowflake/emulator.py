@@ -41,7 +41,7 @@ class Emulated(Snowflake):
         self.account.timezone = zone
 
     def break_assumptions(self, *names):
-        """Behave as a Snowflake might of which docs/snowflake.md assumes too much."""
+        """Behave as a Snowflake might of which engine-evidence.md assumes too much."""
         assert set(names) <= set(ASSUMPTIONS)
         self.account.broken = names
 
