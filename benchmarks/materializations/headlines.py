@@ -1,4 +1,4 @@
-"""Writes the README's table from the figures in docs/contributing/benchmark.md, so that the two cannot disagree."""
+"""Writes the README's table from the figures in benchmark.md, so that the two cannot disagree."""
 
 import re
 from pathlib import Path

@@ -26,7 +26,7 @@ def measure(options: Options) -> Outcome:
         page = options.data / "dedup_report.html"
         command = [programs / "dbt-dedup", "report", "--dbt", programs / "dbt", "--output", page]
         start = time.perf_counter()
-        subprocess.run(command, cwd=warehouse.project.folder, check=True)
+        subprocess.run(list(map(str, command)), cwd=warehouse.project.folder, check=True)
         seconds = time.perf_counter() - start
     figure = (
         f"On {count} models of 6,000 rows and 30 loads each, the whole command takes {duration(seconds)}."

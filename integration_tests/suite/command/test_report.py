@@ -25,8 +25,8 @@ def add_model(shop, name, sql="select *", materialized="dedup_view", settings=LA
 
 def load_again(shop, name, keys, day, changes=""):
     shop.query(
-        f"insert into {name}_raw select * replace (_id + 5000 as _id, timestamp '2024-01-{day}' as _ingested_at"
-        f"{changes}) from {name}_raw where k < {keys}"
+        f"insert into {name}_raw select * replace (_id + 5000 as _id,"
+        f" timestamp '2024-01-{day}' as _ingested_at{changes}) from {name}_raw where k < {keys}"
     )
 
 

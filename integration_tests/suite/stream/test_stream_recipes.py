@@ -4,7 +4,7 @@ import textwrap
 
 from suite.stream import oracle
 
-ORDERS = "select (range * 7919) % 100000 as order_id, range as loaded_at, range as _id from range(150000)"
+ORDERS = "select (range * 7919) % 100000 as order_id, range as version from range(150000)"
 
 
 def python_model(project, name, call):
@@ -32,21 +32,21 @@ def test_dbt_python_models(project, engine, recipe):
     project.yaml("models/sources.yml", {"version": 2, "sources": [source]})
     project.write("models/orders.py", recipe("models/orders.py"))
     python_model(project, "spilled", "distinct(orders, 'order_id', memory_limit='500KB')")
-    python_model(project, "in_order", "distinct_sorted(orders.order('order_id, loaded_at'), 'order_id')")
+    python_model(project, "in_order", "distinct_sorted(orders.order('order_id, version'), 'order_id')")
     python_model(project, "flagged", "flag(orders, 'order_id')")
     python_model(project, "no_rows", "distinct(orders.filter('false'))")
     # The middle batch holds only repeats, and an empty batch must not end the stream.
     python_model(project, "gap", "distinct(map(orders.limit, [2, 2, 3]))")
     project.dbt("run")
 
-    raw = engine.query("from raw_orders order by loaded_at")
+    raw = engine.query("from raw_orders order by version")
     keys = [key for key, _ in raw]
     earliest = [raw[row] for row in oracle.first_rows(keys)]
     assert sorted(engine.rows("orders")) == sorted(dict(raw).items())
     assert engine.rows("spilled") == earliest
     assert engine.rows("in_order") == sorted(earliest)
     assert engine.rows("flagged") == [(*row, f) for row, f in zip(raw, oracle.flags(keys), strict=True)]
-    assert (engine.columns("no_rows"), engine.rows("no_rows")) == (["order_id", "loaded_at", "_id"], [])
+    assert (engine.columns("no_rows"), engine.rows("no_rows")) == (["order_id", "version"], [])
     assert engine.rows("gap") == raw[:3]
 
 
@@ -54,6 +54,6 @@ def test_an_error_in_mid_stream_fails_the_dbt_model_and_keeps_its_table(project,
     engine.query(f"create table orders as {ORDERS}")
     engine.query("create table late as select 'from the last run' as note")
     project.sources("orders")
-    python_model(project, "late", "distinct_sorted(orders.project('loaded_at % 140000 as k'))")
+    python_model(project, "late", "distinct_sorted(orders.project('version % 140000 as k'))")
     assert "not sorted: at row 140000" in project.refused("run").message("late")
     assert engine.rows("late") == [("from the last run",)]
