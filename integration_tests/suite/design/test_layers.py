@@ -148,6 +148,7 @@ def test_what_runs_once_per_model_reads_the_graph_only_through_its_indexes():
 def test_only_an_engine_spells_a_type_a_quote_mark_or_a_new_table():
     macros = read_macros()
     del macros["drop_deleted"]  # Its quote marks are Jinja's.
+    del macros["_known_loaders"]  # Its cast is text for the user's own model.
     spelling = {folders[0] for folders, body in macros.values() if ASSUMES.search(body)}
     assert spelling - STATELESS == {"engines"}
 
