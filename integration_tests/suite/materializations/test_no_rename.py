@@ -20,6 +20,7 @@ def renames(outcome):
     [(True, False), (False, False), (False, True)],
     ids=["renames", "copies", "copies without transactions"],
 )
+@pytest.mark.slow
 def test_a_build_renames_only_where_the_adapter_allows_it(
     orders, project, engine, can_rename, disable_transactions
 ):

@@ -55,7 +55,7 @@ unless_long = pytest.mark.skipif(LONG_RUNS > 0, reason="the long profile takes i
 
 
 @unless_long
-@pytest.mark.slow(modes.NO_TRANSACTIONS, modes.MERGES)
+@pytest.mark.slow(modes.NO_TRANSACTIONS, modes.TORN_READS, modes.MERGES)
 @pytest.mark.parametrize(("mode", "seed"), list(zip(modes.DUCKDB, (0, 1, 2, 5), strict=True)), ids=str)
 def test_readers_get_the_winners_on_duckdb(project, mode, seed):
     tally = Counter()
@@ -64,7 +64,7 @@ def test_readers_get_the_winners_on_duckdb(project, mode, seed):
 
 
 @unless_long
-@pytest.mark.slow(modes.TRANSACTIONS)
+@pytest.mark.slow
 @pytest.mark.parametrize(("mode", "seed"), [(modes.TRANSACTIONS, 0), (modes.NO_TRANSACTIONS, 1)], ids=str)
 def test_marts_and_kept_rows_stay_right(project, mode, seed):
     tally, profile = Counter(), Profile(models=4, episodes=12, weights=WITH_PURGES, marts=0.5)

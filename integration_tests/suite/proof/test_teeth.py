@@ -68,6 +68,7 @@ def find_wrong_rows(new_project, mode, profile):
         ),
     ],
 )
+@pytest.mark.slow
 def test_random_search_finds_wrong_rows_without(fresh_project, engine_name, mutation, profile, symptom):
     def mutant():
         project = fresh_project(engine_name)

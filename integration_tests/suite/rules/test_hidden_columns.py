@@ -45,6 +45,7 @@ MART = """
 
 @pytest.mark.engines(*ENGINES)
 @pytest.mark.parametrize(("hidden", "kind"), [("a part of the key", "kept"), ("metadata", "view")])
+@pytest.mark.slow
 def test_everything_works_without_the_rules_columns(project, hidden, kind):
     try_everything(project, HIDDEN[hidden], *KINDS[kind])
 

@@ -45,6 +45,7 @@ def test_a_run_leaves_no_temporary_relation(orders, project, engine):
 @pytest.mark.parametrize(
     "settings", [{}, {"on_purge": "keep", "retention": "9000 days"}], ids=["follow", "keep"]
 )
+@pytest.mark.slow
 def test_an_iceberg_table_is_rebuilt_and_changes_its_format(orders, project, engine, settings):
     need_emulator(engine)
     orders.load(*ROWS)

@@ -17,6 +17,7 @@ UTC = dt.timezone.utc
 FROM_T = "select * from {{ source('raw', 't') }}"
 
 
+@pytest.mark.slow
 def test_each_timestamp_type_with_a_variant_payload(project, engine):
     def rows(*specs):
         for id, key, day, hour, offset in specs:
