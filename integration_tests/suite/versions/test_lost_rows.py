@@ -3,6 +3,7 @@
 import datetime as dt
 import shutil
 
+import pytest
 import yaml
 
 from harness.orders import model_sql
