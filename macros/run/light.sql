@@ -37,7 +37,7 @@
     {% set has_its_watermark = ledger.published == ledger.covered_to %}
     {% set has_its_side = not run.store.side or ledger.side == 'intact' %}
     {% set engine_reason = adapter.dispatch('reason_to_audit', 'dbt_dedup')(dbt_dedup._model_for_engine(run)) %}
-    {% if ledger.state != 'settled' or not is_published or leftovers %}
+    {% if ledger.state != 'settled' or not is_published or leftovers or run.former %}
         {{ return('the last run did not finish') }}
     {% elif engine_reason %}
         {{ return(engine_reason) }}

@@ -99,3 +99,16 @@ def test_a_kept_row_with_a_null_key_stays_one_row_when_it_is_edited(project):
     machine.run()
 
     assert project.engine.query("select version from m0 order by 1") == [(1,), (3,)]
+
+
+def test_a_move_whose_post_hook_failed_is_finished_by_an_audit(project):
+    machine = Machine(project, NO_TRANSACTIONS)
+    machine.add_models({0: (Rule(table=True, helper_schema="attic"), Tuning(audit_days=1))})
+    machine.run()
+    machine.write(("load", [(1, 0, 1, "u"), (1, 0, 2, "u")]))
+    machine.change_rules({0: {"helper_schema": None}})
+    machine.run_with_failing_hooks({0: "in the transaction"})
+
+    machine.run()
+
+    assert not machine.tally["light runs"] and not project.engine.relations("analytics_attic")
