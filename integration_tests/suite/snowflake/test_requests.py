@@ -18,7 +18,7 @@ def count_requests(orders):
 
 @pytest.mark.parametrize(
     ("materialized", "first_build", "an_audit", "a_light_run"),
-    [("dedup_view", (23, 9), (18, 6), (12, 3)), ("dedup_table", (19, 6), (15, 5), (10, 3))],
+    [("dedup_view", (23, 9), (20, 7), (12, 3)), ("dedup_table", (19, 6), (15, 5), (10, 3))],
 )
 def test_a_phase_is_one_request(orders, materialized, first_build, an_audit, a_light_run):
     orders.model("x", {**KEEP_LATEST, "audit_every": "1 day"}, materialized)
