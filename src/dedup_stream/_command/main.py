@@ -18,7 +18,7 @@ from dedup_stream._errors import InputError
 from dedup_stream._seen import SeenKeys
 
 # Python, its libraries and the records in hand. The rest of the limit is for keys.
-PROGRAM_BYTES = 128_000_000
+PROGRAM_BYTES = 144_000_000
 PARQUET_PROGRAM_BYTES = 192_000_000
 STOP_SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
 # What a shell reports for a program that a closed pipe has ended.
