@@ -61,8 +61,7 @@
 
 {# `since` is moved back to the start of its unit, so that the first load is whole. #}
 {% macro _loads_of(built, rule, unit, since) %}
-    {% set stamp = rule.ingested_at %}
-    {% set start = dbt_dedup._partition_start(unit, dbt_dedup._local_time(rule.timezone, stamp, stamp.quoted)) %}
+    {% set start = dbt_dedup._partition_of(dict(rule, partition=unit), rule.ingested_at) %}
     {% set is_wanted = start ~ ' >= ' ~ dbt_dedup._partition_start(unit, dbt_dedup._bound(since)) if since else none %}
     {% set kinds = dbt_dedup._kinds_sql(rule, dbt_dedup._is_covered(built), dbt_dedup._bound_text(start), is_wanted) %}
     {% set loads = [] %}

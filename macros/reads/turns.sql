@@ -18,7 +18,7 @@
         {%- do loading.append(dbt_dedup._order_term(column.quoted)) -%}
     {%- endfor -%}
     {%- set compared = [] -%}
-    {%- for column in dbt_dedup._payload(rule) + dbt_dedup._tombstone_flag(rule) -%}
+    {%- for column in dbt_dedup._content(rule) -%}
         {%- do compared.append(dbt_dedup._comparable(rule, column)) -%}
     {%- endfor -%}
 _dedup_placed as (

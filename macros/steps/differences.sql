@@ -7,11 +7,11 @@
 {% endmacro %}
 
 
-{# Whether a row is a tombstone, as a column to compare. The list is empty if the rule has no tombstones. #}
-{% macro _tombstone_flag(rule) %}
+{# The payload, and whether a row is a tombstone. That counts even if readers do not get the column that says so. #}
+{% macro _content(rule) %}
     {% set flag = 'case when ' ~ rule.is_present ~ ' then 0 else 1 end' %}
     {% set column = {'name': 'deleted_when', 'quoted': flag, 'type': rule.engine.count_type, 'collation': none} %}
-    {{ return([column] if rule.deleted_when else []) }}
+    {{ return(dbt_dedup._payload(rule) + ([column] if rule.deleted_when else [])) }}
 {% endmacro %}
 
 

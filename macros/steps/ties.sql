@@ -7,12 +7,9 @@
 {% endmacro %}
 
 
-{#
-    `_compared_cte` of the rows that meet `scope`, with that output.
-    Being a tombstone counts as a difference, even if readers do not get the column that says so.
-#}
+{# `_compared_cte` of the rows that meet `scope`, with that output. #}
 {% macro _ties_cte(rule, scope, outputs=[]) %}
-    {% set compared = dbt_dedup._payload(rule) + dbt_dedup._tombstone_flag(rule) %}
+    {% set compared = dbt_dedup._content(rule) %}
     {{ return(dbt_dedup._compared_cte(rule, scope, compared, [dbt_dedup._ties_output(rule)] + outputs)) }}
 {% endmacro %}
 
