@@ -1,0 +1,31 @@
+<!-- Hive on Tez, for `python3 dev.py hadoop`. It runs inside the caller, so it needs no login, HBase or LLAP. -->
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+  <groupId>dbt_dedup</groupId>
+  <artifactId>tez</artifactId>
+  <version>1</version>
+  <packaging>pom</packaging>
+  <dependencies>
+    <dependency><groupId>org.apache.hive</groupId><artifactId>hive-exec</artifactId><version>4.0.1</version></dependency>
+    <dependency><groupId>org.apache.hive</groupId><artifactId>hive-jdbc</artifactId><version>4.0.1</version>
+      <exclusions>
+        <exclusion><groupId>org.pac4j</groupId><artifactId>*</artifactId></exclusion>
+        <exclusion><groupId>org.apache.hbase</groupId><artifactId>*</artifactId></exclusion>
+        <exclusion><groupId>org.apache.hive</groupId><artifactId>hive-llap-server</artifactId></exclusion>
+      </exclusions>
+    </dependency>
+    <dependency><groupId>org.apache.hive</groupId><artifactId>hive-service</artifactId><version>4.0.1</version>
+      <exclusions>
+        <exclusion><groupId>org.pac4j</groupId><artifactId>*</artifactId></exclusion>
+        <exclusion><groupId>org.apache.hbase</groupId><artifactId>*</artifactId></exclusion>
+        <exclusion><groupId>org.apache.hive</groupId><artifactId>hive-llap-server</artifactId></exclusion>
+      </exclusions>
+    </dependency>
+    <dependency><groupId>org.apache.hive</groupId><artifactId>hive-standalone-metastore-server</artifactId><version>4.0.1</version></dependency>
+    <dependency><groupId>org.apache.tez</groupId><artifactId>tez-mapreduce</artifactId><version>0.10.4</version></dependency>
+    <dependency><groupId>org.apache.tez</groupId><artifactId>tez-dag</artifactId><version>0.10.4</version></dependency>
+    <dependency><groupId>org.apache.tez</groupId><artifactId>tez-runtime-library</artifactId><version>0.10.4</version></dependency>
+    <dependency><groupId>org.apache.hadoop</groupId><artifactId>hadoop-client</artifactId><version>3.3.6</version></dependency>
+    <dependency><groupId>org.apache.hadoop</groupId><artifactId>hadoop-hdfs</artifactId><version>3.3.6</version></dependency>
+  </dependencies>
+</project>
