@@ -6,7 +6,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from dev import FLINK_PYTHON, OFFLINE, ROOT
+from dev import OFFLINE, ROOT, python_of
 
 from harness.engines.base import Unavailable
 from harness.engines.spark import require_java
@@ -18,7 +18,7 @@ pytestmark = pytest.mark.xdist_group("flink")
 @pytest.fixture(scope="module")
 def results(request, recipe, tmp_path_factory):
     try:
-        if not FLINK_PYTHON.exists():
+        if not python_of("flink").exists():
             raise Unavailable("Flink is not installed; `python3 dev.py flink` installs it")
         require_java("Flink")
     except Unavailable as reason:
@@ -32,7 +32,8 @@ def results(request, recipe, tmp_path_factory):
         # The jobs are tiny, so an optimising compiler costs more than it saves.
         "JAVA_TOOL_OPTIONS": f"-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Djava.io.tmpdir={folder}",
     }
-    command = [FLINK_PYTHON, "-P", Path(__file__).with_name("flink_job.py"), folder / "results.json"]
+    job = Path(__file__).with_name("flink_job.py")
+    command = [python_of("flink"), "-P", job, folder / "results.json"]
     subprocess.run(command, input=recipe("flink_flag.py"), text=True, env=env, check=True, timeout=600)
     return json.loads((folder / "results.json").read_text())
 
