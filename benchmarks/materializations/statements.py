@@ -16,6 +16,8 @@ class Request:
     @property
     def statements(self) -> int:
         """A request may hold several. BEGIN and COMMIT do not count."""
+        if "from duckdb_constraints()" in self.sql:  # dbt-duckdb asks this once a command, not once a model
+            return 0
         return sum(part.strip().lower() not in UNCOUNTED for part in QUOTED.sub("", self.sql).split(";"))
 
 

@@ -10,6 +10,7 @@
     settled_rows, new_rows   the rows up to the old watermark, and from there to the new one
     checksum                 that of the live tail with the new rows
     has_backfill             some of those lie in history
+    among_new_keys           a condition that all the rows of their keys meet, by which an engine can skip data, or none
 #}
 {% macro _pick(run) %}
     {% if run.loaded_to and run.loaded_to.types | length > 1 %}
@@ -46,8 +47,19 @@
         settled_rows=picked.get('settled_rows'),
         new_rows=picked.eligible_rows | int,
         checksum=picked.get('checksum'),
-        has_backfill=picked.backfilled_rows > 0
+        has_backfill=picked.backfilled_rows > 0,
+        among_new_keys=dbt_dedup._from_key_on(run.rule.shown_key[0], picked.get('lowest_key'))
     )) }}
+{% endmacro %}
+
+
+{# Keys are often numbered as they come, so the rows from the `lowest` new one on are few. #}
+{% macro _from_key_on(column, lowest) %}
+    {% if lowest is none %}
+        {{ return(none) }}
+    {% endif %}
+    {% set bound = 'cast(' ~ dbt_dedup._text(lowest) ~ ' as ' ~ column.type ~ ')' %}
+    {{ return('(' ~ column.quoted ~ ' >= ' ~ bound ~ ' or ' ~ column.quoted ~ ' is null)') }}
 {% endmacro %}
 
 
@@ -75,6 +87,10 @@
     {%- set order_columns = rule.order_columns | map(attribute='quoted') | list -%}
     {%- set order_expressions = rule.order_by | map(attribute='expression') | reject('in', order_columns) | list -%}
     {%- set partial = dbt_dedup._partial_tombstone_conditions(rule) -%}
+    {#- Only a whole number is sure to come back from its text as it was. -#}
+    {%- set first_key = rule.shown_key[0] -%}
+    {%- set has_numbered_key = not run.audits and first_key.name and not first_key.expression
+        and dbt_dedup._type_facts({'dtype': first_key.type}).get('scale') == 0 -%}
 {{ rule.with_raw }},
 {%- if run.loaded_to %}
 {{ dbt_dedup._loaded_to_cte(run.loaded_to) }},
@@ -88,6 +104,7 @@ arrivals as (
         {%- if not run.audits %}
         {{ run.hash.sql }} as _dedup_hash,
         case when {{ dbt_dedup._has_null(rule.required | map(attribute='quoted') | list) }} then 1 end as _dedup_is_bad,
+        {{ first_key.quoted if has_numbered_key else 0 }} as _dedup_key_1,
         {%- endif %}
         {{ stamp }} as _dedup_stamp,
         case when {{ is_eligible }} then 1 else 0 end as _dedup_is_eligible,
@@ -99,7 +116,7 @@ arrivals as (
     {#- RAW may have lost the newest of the kept rows. A light run takes them for a backfill, and so audits. #}
     union all
     select
-        {{ 'null, ' * order_expressions | length }}{{ 'null, null, ' if not run.audits }}max({{ stamp }}),
+        {{ 'null, ' * order_expressions | length }}{{ 'null, null, null, ' if not run.audits }}max({{ stamp }}),
         1,
         {{ 0 if run.audits else 1 }},
         null
@@ -120,6 +137,7 @@ tally as (
         count(case when _dedup_stamp = {{ clock }} then 1 end) as present_rows,
         {%- if not run.audits %}
         count(_dedup_is_bad) as bad_rows,
+        min(_dedup_key_1) as lowest_key,
         coalesce(sum(case when _dedup_is_eligible = 1 then _dedup_hash end), 0) as new_hashes,
         {%- endif %}
         count(*) as all_rows
@@ -151,6 +169,7 @@ cross join (
     {{ dbt_dedup._as_text(old_checksum ~ ' + new_hashes') }} as checksum,
     {#- A row with no stamp counts as settled here, so the total is off and an audit finds it. #}
     (select count(*) from _dedup_raw) - all_rows as settled_rows,
+    {{ dbt_dedup._as_text('lowest_key') if has_numbered_key else 'null' }} as lowest_key,
     null as seam,
     bad_rows
 from tally

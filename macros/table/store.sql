@@ -63,7 +63,8 @@
     {% else %}
         {% set listed = '(\n' ~ dbt_dedup._distinct_keys_sql(run.rule, queries) ~ '\n) as _dedup_listed' %}
     {% endif %}
-    {% set replacing = dbt_dedup._replace_survivors(run, run.rule, pick, listed, dbt_dedup._touched_partitions(run, count)) %}
+    {% set scope = dbt_dedup._all_of([dbt_dedup._touched_partitions(run, count), pick.among_new_keys]) %}
+    {% set replacing = dbt_dedup._replace_survivors(run, run.rule, pick, listed, scope) %}
     {{ return(dbt_dedup._table_result(run, pick, count, opening + [replacing])) }}
 {% endmacro %}
 

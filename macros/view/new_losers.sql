@@ -34,7 +34,7 @@
 {% macro _new_losers_sql(run, pick) -%}
     {%- set rule = run.rule -%}
     {%- set keys = [dbt_dedup._keys_sql(rule.key, '_dedup_raw', run.old.is_beyond ~ ' and ' ~ pick.covers)] -%}
-    {%- set conditions = [pick.covers, pick.in_tail if rule.seam_in_key else none] -%}
+    {%- set conditions = [pick.covers, pick.in_tail if rule.seam_in_key else none, pick.among_new_keys] -%}
 {{ dbt_dedup._ranking_sql(rule, conditions, keys, [rule.ingested_at.quoted ~ ' as _dedup_stamp']) }}
 select {{ dbt_dedup._names(rule.carried) }}, _lost_at
 from _dedup_ranked
