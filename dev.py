@@ -15,8 +15,8 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent
 VENV = ROOT / ".venv"
 BIN = VENV / ("Scripts" if os.name == "nt" else "bin")
-FLINK_PYTHON = VENV / "flink" / BIN.name / ("python.exe" if os.name == "nt" else "python")
 UV = "uv==0.13.15"
+COPY_JARS = "org.apache.maven.plugins:maven-dependency-plugin:3.6.1:copy-dependencies"
 # Without these the Snowflake connector probes cloud metadata addresses, and dbt reports usage.
 OFFLINE = {
     "SNOWFLAKE_DISABLE_PLATFORM_DETECTION": "true",
@@ -61,6 +61,28 @@ def from_conda_forge(name: str) -> None:
     run(micromamba, action, "--yes", "--quiet", f"--prefix={prefix}", *source)
 
 
+def python_of(name: str) -> Path:
+    return VENV / name / BIN.name / ("python.exe" if os.name == "nt" else "python")
+
+
+def in_own_environment(name: str) -> None:
+    """Install the Python packages of requirements/<name>.txt, in a folder of that name in the environment."""
+    install()
+    run("uv", "venv", "--quiet", "--allow-existing", "--python", str(BIN / "python"), str(VENV / name))
+    run("uv", "pip", "sync", "--quiet", "--python", str(python_of(name)), f"requirements/{name}.txt")
+
+
+def from_maven(name: str, *options: str) -> None:
+    """Copy the jars of requirements/jars/<name>.xml into jars/<name> in the environment."""
+    maven = shutil.which("mvn")
+    if not maven:
+        sys.exit("This comes from Maven Central. Install Maven, then run it again.")
+    folder = VENV / "jars" / name
+    shutil.rmtree(folder, ignore_errors=True)
+    where = [f"--file=requirements/jars/{name}.xml", f"-DoutputDirectory={folder}"]
+    run(maven, "--batch-mode", "--quiet", COPY_JARS, "-DincludeScope=runtime", *where, *options)
+
+
 def driver(_args: list[str]) -> None:
     """install the DuckDB driver that the tests of dbt v2 need"""
     from_conda_forge("driver")
@@ -73,9 +95,20 @@ def trino(_args: list[str]) -> None:
 
 def flink(_args: list[str]) -> None:
     """install PyFlink in an environment of its own, for the tests of its recipe"""
-    install()
-    run("uv", "venv", "--quiet", "--allow-existing", "--python", str(BIN / "python"), str(VENV / "flink"))
-    run("uv", "pip", "sync", "--quiet", "--python", str(FLINK_PYTHON), "requirements/flink.txt")
+    in_own_environment("flink")
+
+
+def spark(_args: list[str]) -> None:
+    """install a Spark with Delta, for its tests and its benchmark"""
+    in_own_environment("spark")
+    from_maven("delta", "-DexcludeTransitive=true")
+
+
+def hadoop(_args: list[str]) -> None:
+    """install Hadoop and Hive on Tez, for the tests of their recipes"""
+    from_conda_forge("java8")
+    from_maven("mapreduce")
+    from_maven("tez", "-DexcludeArtifactIds=hadoop-client-api,slf4j-reload4j")
 
 
 def serve(args: list[str]) -> None:
@@ -124,6 +157,7 @@ def lock(_args: list[str]) -> None:
         "dbt-1.12.txt": ["requirements/dbt-1.12.in", "--override=requirements/overrides.in"],
         "dbt-v2.txt": ["requirements/dbt-v2.in"],
         "flink.txt": ["requirements/flink.in"],
+        "spark.txt": ["requirements/spark.in"],
         "dbt-warehouses.txt": ["requirements/dbt-warehouses.in"],
     }
     for name, sources in locks.items():
@@ -132,7 +166,7 @@ def lock(_args: list[str]) -> None:
 
 COMMANDS: dict[str, Callable[[list[str]], None]] = {
     command.__name__: command
-    for command in (demo, test, bench, lint, setup, driver, trino, flink, serve, lock)
+    for command in (demo, test, bench, lint, setup, driver, trino, spark, flink, hadoop, serve, lock)
 }
 
 if __name__ == "__main__":
