@@ -112,10 +112,11 @@ def hadoop(_args: list[str]) -> None:
 
 
 def serve(args: list[str]) -> None:
-    """keep a Trino running, for several runs of the tests to share"""
+    """keep a Trino running, or with `spark` a Spark, for several runs of the tests to share"""
+    engine, rest = (args[0], args[1:]) if args[:1] in (["trino"], ["spark"]) else ("trino", args)
     setup([])
     os.environ["PYTHONPATH"] = "integration_tests"
-    run("python", "-m", "harness.engines.trino_server", *args)
+    run("python", "-m", f"harness.engines.{engine}_server", *rest)
 
 
 def demo(args: list[str]) -> None:

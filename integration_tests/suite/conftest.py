@@ -5,8 +5,8 @@
 reason, except under `--require-engines`.
 
 Only the quick tests run by default. `--slow` adds those of CI, and `--all` or `--engine` the rest.
-Trino is slow, so only `--engine trino` runs there the tests that are written for every
-engine with materializations.
+Trino and Spark with Delta are slow, so only `--engine trino` or `--engine spark_delta` runs there the
+tests that are written for every engine with materializations.
 """
 
 import importlib
@@ -19,7 +19,7 @@ from harness.engines.base import Unavailable
 from harness.orders import ENGINES, NO_TRANSACTIONS, Orders
 from harness.project import Project
 from harness.speed import cheaper_dbt
-from suite.tiers import Tier, engine_of, tier_of
+from suite.tiers import SERVERS, Tier, engine_of, tier_of
 
 
 def pytest_addoption(parser):
@@ -27,10 +27,6 @@ def pytest_addoption(parser):
     parser.addoption("--slow", action="store_true", help="also run the slow tests, as CI does")
     parser.addoption("--all", action="store_true", help="also run the slow tests and those on demand")
     parser.addoption("--require-engines", action="store_true", help="fail if an engine is not installed")
-
-
-def wants_trino(config):
-    return "trino" in (config.getoption("--engine") or [])
 
 
 def is_selected(case, config):
@@ -45,8 +41,9 @@ def pytest_generate_tests(metafunc):
     if "engine_name" in metafunc.fixturenames:
         marker = metafunc.definition.get_closest_marker("engines")
         names = marker.args if marker else ("duckdb",)
-        if wants_trino(metafunc.config) and "trino" not in names and set(ENGINES) <= set(names):
-            names = (*names, "trino")
+        if set(ENGINES) <= set(names):
+            asked = metafunc.config.getoption("--engine") or []
+            names = (*names, *(name for name in SERVERS if name in asked and name not in names))
         metafunc.parametrize("engine_name", names, scope="module")
 
 
@@ -54,9 +51,9 @@ def pytest_generate_tests(metafunc):
 def pytest_collection_modifyitems(config, items):
     config.hook.pytest_deselected(items=[item for item in items if not is_selected(item, config)])
     items[:] = [item for item in items if is_selected(item, config)]
-    # One worker takes all of Trino's tests, so that only one server starts. Two groups would make a third.
-    group = pytest.mark.xdist_group("trino")
-    for item in (item for item in items if engine_of(item) == "trino"):
+    # One worker takes all the tests of a server, so that only one starts. Two groups would make a third.
+    for item in (item for item in items if engine_of(item) in SERVERS):
+        group = pytest.mark.xdist_group(engine_of(item))
         item.iter_markers = partial(with_one_group, item.iter_markers, group.mark)
 
 

@@ -8,6 +8,8 @@ from enum import IntEnum
 
 from harness.orders import NO_TRANSACTIONS
 
+SERVERS = ("trino", "spark_delta")  # engines on which every test is slow
+
 
 class Tier(IntEnum):
     QUICK = 1  # the README's command
@@ -41,6 +43,6 @@ def is_a_repeat(case):
 def tier_of(case):
     if is_marked(case, "on_demand"):
         return Tier.ON_DEMAND
-    if is_marked(case, "slow") or is_a_repeat(case) or engine_of(case) == "trino":
+    if is_marked(case, "slow") or is_a_repeat(case) or engine_of(case) in SERVERS:
         return Tier.SLOW
     return Tier.QUICK

@@ -32,7 +32,8 @@
 {% macro _seam_is(rule, column, operator, text) %}
     {% set bound = dbt_dedup._bound(text) %}
     {% set can_differ = column.get('rounds') or column.kind == 'zoned' and rule.timezone != 'UTC' %}
-    {% set bare = dbt.dateadd('day', 1 if operator == '<' else -1, bound) | trim if can_differ else bound %}
+    {% set margin = 1 if operator == '<' else -1 %}
+    {% set bare = adapter.dispatch('time_plus', 'dbt_dedup')(bound, margin, 'day') if can_differ else bound %}
     {% if column.kind == 'zoned' %}
         {% set bare = dbt_dedup._instant(bare, 'UTC') %}
     {% elif column.kind == 'date' and rule.partition != 'hour' %}

@@ -76,7 +76,7 @@
     {% elif engine.appends_by_default and has_default_strategy and model.config.get('unique_key') %}
         {{ return(
             'needs dbt to replace rows, but on this engine it ignores unique_key by default.'
-            ~ " Add incremental_strategy='delete+insert' to the config."
+            ~ ' Add ' ~ engine.replacing_config ~ ' to the config.'
         ) }}
     {% endif %}
     {{ return(none) }}

@@ -39,11 +39,11 @@
     {% if not duration or not duration.amount %}
         {{ return(wall_time) }}
     {% endif %}
-    {{ return(dbt.dateadd(duration.unit, -duration.amount, wall_time) | trim) }}
+    {{ return(adapter.dispatch('time_plus', 'dbt_dedup')(wall_time, -duration.amount, duration.unit)) }}
 {% endmacro %}
 
 
 {% macro _seconds_between(earlier, later) %}
-    {% set seconds = dbt.datediff(earlier, later, 'second').split('\n') | map('trim') | select | join(' ') %}
+    {% set seconds = adapter.dispatch('seconds_between', 'dbt_dedup')(earlier, later) %}
     {{ return('cast(' ~ seconds ~ ' as ' ~ dbt_dedup._traits().count_type ~ ')') }}
 {% endmacro %}

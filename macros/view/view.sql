@@ -10,8 +10,8 @@
 
 
 {#
-    The statement that creates the view on `helpers`, or none if its present `text` shows that it is there already:
-    its last alias is a digest of all that it was made from.
+    The statements that `create` the view on `helpers`, and that `replace` a view by it. None if its present `text`
+    shows that it is there already: its last alias is a digest of all that it was made from.
 
     Where a query may see a newer watermark than loser sets, the text has the `watermark` too, and the earlier
     of the two counts. A query reads the text before any table.
@@ -30,9 +30,12 @@
     {% set shape = dbt_dedup._shape_sql(rule) %}
     {% set types = rule.columns | map(attribute='type') | join(', ') %}
     {% set alias = '_dedup_text_' ~ local_md5(create(view, query, shape) ~ run.reads ~ types)[:12] %}
-    {{ return(
-        none if alias in text | lower else create(view, 'select * from (\n' ~ query ~ '\n) as ' ~ alias, shape)
-    ) }}
+    {% if alias in text | lower %}
+        {{ return(none) }}
+    {% endif %}
+    {% set signed = 'select * from (\n' ~ query ~ '\n) as ' ~ alias %}
+    {% set replace = adapter.dispatch('replace_view', 'dbt_dedup') %}
+    {{ return({'create': create(view, signed, shape), 'replace': replace(view, signed, shape)}) }}
 {% endmacro %}
 
 
@@ -48,14 +51,18 @@
         {{ return(shown) }}
     {% endif %}
     {% set text = '' if run.mode.swaps else run.texts.get(model.identifier, '') %}
-    {% set create = dbt_dedup._spell_view(run, run.work, live.watermark, text) %}
-    {% if not create %}
+    {% set spelled = dbt_dedup._spell_view(run, run.work, live.watermark, text) %}
+    {% if not spelled %}
         {{ return(shown) }}
     {% endif %}
 
     {% set is_replaceable = run.kinds.get(model.identifier) == 'view'
         and adapter.dispatch('can_replace_view', 'dbt_dedup')(model, dbt_dedup._shape_sql(run.rule)) %}
-    {% set exposure = ([] if is_replaceable else [{'kind': 'drop_model'}]) + [{'kind': 'define', 'sql': [create]}] %}
+    {% if is_replaceable %}
+        {% set exposure = [{'kind': 'define', 'sql': [spelled.replace]}] %}
+    {% else %}
+        {% set exposure = [{'kind': 'drop_model'}, {'kind': 'define', 'sql': [spelled.create]}] %}
+    {% endif %}
     {% if not run.mode.swaps %}
         {{ return(dict(shown, exposure=exposure)) }}
     {% endif %}
@@ -68,6 +75,6 @@
     {% else %}
         {% do renaming.extend(dbt_dedup._new_loser_set(run, 'live', own.live, run.work.live)) %}
     {% endif %}
-    {% do renaming.append({'kind': 'define', 'sql': [dbt_dedup._spell_view(run, own, live.watermark)]}) %}
+    {% do renaming.append({'kind': 'define', 'sql': [dbt_dedup._spell_view(run, own, live.watermark).replace]}) %}
     {{ return(dict(shown, exposure=exposure, renaming=renaming)) }}
 {% endmacro %}

@@ -56,14 +56,18 @@ def days_sql(first: int, last: int, daily: int) -> str:
     """
 
 
-def models(extras: Settings) -> dict[str, str]:
-    """Trino has no QUALIFY, so the rivals rank in a subquery."""
+def ranking_sql() -> str:
+    """The rivals' model. Without QUALIFY they rank in a subquery."""
     newer = (
         "{% if is_incremental() %}where _ingested_at > (select max(_ingested_at) from {{ this }}){% endif %}"
     )
     rank = f"row_number() over (partition by {', '.join(INSIDE.key)} order by _ingested_at desc)"
     raw = "{{ source('bench', 'raw') }}"
-    ranked = f"select {COLUMNS} from (select *, {rank} as n from {raw} {newer}) where n = 1"
+    return f"select {COLUMNS} from (select *, {rank} as n from {raw} {newer}) where n = 1"
+
+
+def models(extras: Settings) -> dict[str, str]:
+    ranked = ranking_sql()
     merge = f"materialized='incremental', incremental_strategy='merge', unique_key={INSIDE.key}"
     texts = {
         VIEW: model_sql(VIEW, INSIDE, extras),

@@ -60,9 +60,12 @@ class Spark(Engine):
             return "'" + str(value).replace("\\", "\\\\").replace("'", "\\'") + "'"
         return super().literal(value)
 
+    def column_types(self, table):
+        return [field.dataType.simpleString() for field in self.session.table(table).schema]
+
     def insert(self, table, rows):
         """Writes one file, in the given order. Each value is cast, since VALUES wants one type a column."""
-        kinds = [field.dataType.simpleString() for field in self.session.table(table).schema]
+        kinds = self.column_types(table)
         cells = [[f"cast({self.literal(v)} as {k})" for v, k in zip(row, kinds, strict=True)] for row in rows]
         if values := ", ".join("(" + ", ".join(row) + ")" for row in cells):
             self.query(f"insert into {table} select /*+ coalesce(1) */ * from values {values}")

@@ -25,6 +25,7 @@
         'fences_by_merge': false,
         'overwrites_in_place': false,
         'appends_by_default': false,
+        'replacing_config': "incremental_strategy='delete+insert'",
         'limits_stages': false,
         'one_snapshot': false,
         'prunes_by_join': false,
@@ -76,6 +77,16 @@
 
 {% macro default__partition_start(partition, wall_time) %}
     {{ return("date_trunc('" ~ partition ~ "', " ~ wall_time ~ ')') }}
+{% endmacro %}
+
+
+{% macro default__time_plus(wall_time, amount, unit) %}
+    {{ return(dbt.dateadd(unit, amount, wall_time) | trim) }}
+{% endmacro %}
+
+
+{% macro default__seconds_between(earlier, later) %}
+    {{ return(dbt.datediff(earlier, later, 'second').split('\n') | map('trim') | select | join(' ')) }}
 {% endmacro %}
 
 

@@ -110,6 +110,11 @@ create or replace view {{ relation }} as
 {%- endmacro %}
 
 
+{% macro default__replace_view(relation, query, shape) %}
+    {{ return(adapter.dispatch('create_view', 'dbt_dedup')(relation, query, shape)) }}
+{% endmacro %}
+
+
 {% macro default__can_replace_view(view, query) %}
     {{ return(true) }}
 {% endmacro %}
@@ -177,6 +182,17 @@ create or replace view {{ relation }} as
 
 
 {% macro default__compact_helpers(m) %}
+{% endmacro %}
+
+
+{# For how long upkeep spares the files that a helper no longer uses, as a duration. None turns upkeep off. #}
+{% macro _snapshot_retention(name) %}
+    {% set given = var('dedup_snapshot_retention', '7 days') %}
+    {% if given in [none, 'none', 'None'] %}
+        {{ return(none) }}
+    {% endif %}
+    {% set context = name ~ ': the var dedup_snapshot_retention' %}
+    {{ return(dbt_dedup._duration(given, context, ['second', 'minute', 'hour', 'day'])) }}
 {% endmacro %}
 
 

@@ -44,7 +44,7 @@
     {% if dbt_dedup._is_reshaped(run.rule, run.ledger) %}
         {% do writes.append(dbt_dedup._record(run, run.work.ledger, {'revision': 'null'})) %}
     {% endif %}
-    {{ return(writes + [{'kind': 'define', 'sql': [view]}]) }}
+    {{ return(writes + [{'kind': 'define', 'sql': [view.replace]}]) }}
 {% endmacro %}
 
 

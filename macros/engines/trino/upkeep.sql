@@ -67,12 +67,6 @@ where key = 'gc.enabled' and lower(value) = 'false'
 
 {# The var `dedup_snapshot_retention` as Trino writes a duration, or none if the helpers are left alone. #}
 {% macro _trino_retention(name) %}
-    {% set given = var('dedup_snapshot_retention', '7 days') %}
-    {% set context = name ~ ': the var dedup_snapshot_retention' %}
-    {% if given in [none, 'none', 'None'] %}
-        {{ return(none) }}
-    {% endif %}
-    {% set duration = dbt_dedup._duration(given, context) %}
-    {% do dbt_dedup._require_choice(duration.unit, ['second', 'minute', 'hour', 'day'], context ~ ': its unit') %}
-    {{ return(duration.amount ~ duration.unit[0]) }}
+    {% set duration = dbt_dedup._snapshot_retention(name) %}
+    {{ return(duration.amount ~ duration.unit[0] if duration else none) }}
 {% endmacro %}

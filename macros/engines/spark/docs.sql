@@ -1,0 +1,46 @@
+{# The config `persist_docs`. dbt-spark's own macros let Spark read a backslash or `${…}` in a description. #}
+
+{# The model at `relation`, or an empty mapping. It comes from the graph, since operations create relations too. #}
+{% macro _spark_node(relation) %}
+    {% set nodes = dbt_dedup._nodes_at(relation) | selectattr('resource_type', 'equalto', 'model') | list %}
+    {{ return(nodes[0] if nodes else {}) }}
+{% endmacro %}
+
+
+{# What is to be stored: the relation's `comment` or none, and those of its `columns`, by lower-case name. #}
+{% macro _spark_docs(relation) %}
+    {% set node = dbt_dedup._spark_node(relation) %}
+    {% set wanted = (node.config.get('persist_docs') if node else none) or {} %}
+    {% set columns = {} %}
+    {% for name, column in (node.columns if wanted.get('columns') else {}).items() if column.description %}
+        {% do columns.update({name | lower: column.description}) %}
+    {% endfor %}
+    {{ return({'comment': node.description if wanted.get('relation') else none, 'columns': columns}) }}
+{% endmacro %}
+
+
+{# Each change is a commit, so only what differs is sent. A view's columns got theirs as it was created. #}
+{% macro spark__store_docs(relation) %}
+    {% set docs = dbt_dedup._spark_docs(relation) %}
+    {% if not docs.comment and not docs.columns %}
+        {{ return(none) }}
+    {% endif %}
+    {% set described = dbt_dedup._query('describe table extended ' ~ relation) %}
+    {% set comments = described | selectattr('col_name', 'equalto', 'Comment') | map(attribute='data_type') | list %}
+    {% if docs.comment and docs.comment not in comments %}
+        {% do dbt_dedup._execute(
+            'alter ' ~ relation.type ~ ' ' ~ relation ~ ' set tblproperties '
+            ~ dbt_dedup._spark_pairs({'comment': docs.comment})
+        ) %}
+    {% endif %}
+
+    {% set columns = dbt_dedup._describe_table(relation, relation) if docs.columns and relation.is_table else [] %}
+    {% for column, row in zip(columns, described) %}
+        {% set comment = docs.columns.get(column.name | lower) %}
+        {% if comment and comment != row.comment %}
+            {% do dbt_dedup._execute(
+                'alter table ' ~ relation ~ ' alter column ' ~ column.quoted ~ ' comment ' ~ dbt_dedup._text(comment)
+            ) %}
+        {% endif %}
+    {% endfor %}
+{% endmacro %}

@@ -1,0 +1,84 @@
+{#
+    Creates a dedup_table. dbt-spark's own statement makes a Delta table only if the config says so, and would put a
+    rebuild in the folder of the table that readers have.
+#}
+
+{% macro spark__create_table(start, query) %}
+    {% set m = start.m %}
+    {% if not start.swapping %}
+        {{ return(dbt_dedup._spark_create_model(m, query)) }}
+    {% endif %}
+    {% set create = adapter.dispatch('new_table', 'dbt_dedup')(m.next.model, query) %}
+    {{ return([create] + dbt_dedup._spark_constraints(m, m.next.model)) }}
+{% endmacro %}
+
+
+{# A rename would move the files from under a reader. A Delta table is replaced in one commit, and keeps its grants. #}
+{% macro spark__swap_table(start) %}
+    {% set m = start.m %}
+    {% set location = dbt_dedup._spark_location(m) %}
+    {% set present = adapter.dispatch('catalog', 'dbt_dedup')(m.relation, [m.relation.identifier | lower]) %}
+    {% set is_replaceable = present and present[0].format == 'delta' and present[0].location.endswith(location) %}
+    {% set copy = dbt_dedup._spark_create_model(m, 'select * from ' ~ m.next.model) %}
+    {{ return(([] if is_replaceable else dbt_dedup._drop_model(start)) + dbt_dedup._fenced_ddl_sql(m, copy)) }}
+{% endmacro %}
+
+
+{# The folder that the config gives the table, or ''. #}
+{% macro _spark_location(m) %}
+    {% set root = m.config.get('location_root') %}
+    {{ return(root.rstrip('/') ~ '/' ~ m.relation.identifier if root else '') }}
+{% endmacro %}
+
+
+{% macro _spark_create_model(m, query) %}
+    {% set properties = dbt_dedup._spark_isolation() %}
+    {# Some programs cannot read a table with column mapping, so it is on only where a name needs it. #}
+    {% for column in m.shown if modules.re.search('[ ,;{}()=\\n\\t]', column.name) or ' ' in column.type %}
+        {% do properties.update({'delta.columnMapping.mode': 'name'}) %}
+    {% endfor %}
+    {% do properties.update(m.config.get('tblproperties') or {}) %}
+    {% set layouts = {
+        'partitioned by': m.config.get('partition_by'), 'cluster by': m.config.get('liquid_clustered_by')
+    } %}
+    {% set location = dbt_dedup._spark_location(m) %}
+
+    {% set create -%}
+create or replace table {{ m.relation }} using delta
+    {%- if m.config.get('options') %}
+options {{ dbt_dedup._spark_pairs(m.config.get('options')) }}
+    {%- endif %}
+    {%- for clause, columns in layouts.items() if columns %}
+{{ clause }} ({{ columns if columns is string else columns | join(', ') }})
+    {%- endfor %}
+    {%- if location %}
+location {{ dbt_dedup._text(location) }}
+    {%- endif %}
+tblproperties {{ dbt_dedup._spark_pairs(properties) }}
+as
+{{ query }}
+    {%- endset %}
+    {{ return([create] + dbt_dedup._spark_constraints(m, m.relation)) }}
+{% endmacro %}
+
+
+{# Statements that give `table` the constraints of the contract that Delta can enforce. It cannot add `not null`. #}
+{% macro _spark_constraints(m, table) %}
+    {% if not (m.config.get('contract') or {}).enforced %}
+        {{ return([]) }}
+    {% endif %}
+    {% set node = dbt_dedup._spark_node(m.relation) %}
+    {% set conditions = node.constraints | selectattr('type', 'equalto', 'check') | map(attribute='expression') | list %}
+    {% for name, column in node.columns.items() %}
+        {% for constraint in column.constraints if constraint.type in ['check', 'not_null'] %}
+            {% set is_filled = dbt_dedup._name_as_sql(name) ~ ' is not null' %}
+            {% do conditions.append(constraint.expression if constraint.type == 'check' else is_filled) %}
+        {% endfor %}
+    {% endfor %}
+
+    {% set statements = [] %}
+    {% for condition in conditions %}
+        {% do statements.append('alter table ' ~ table ~ ' add constraint contract_' ~ loop.index ~ ' check (' ~ condition ~ ')') %}
+    {% endfor %}
+    {{ return(statements) }}
+{% endmacro %}
