@@ -36,7 +36,7 @@
             ~ " Name another schema with --args '{schema: ...}'."
         ) %}
     {% endfor %}
-    {% set is_new = not adapter.check_schema_exists(marker.database, marker.schema) %}
+    {% set is_new = not dbt_dedup._schema_exists(marker) %}
     {% do adapter.create_schema(marker.without_identifier()) if is_new %}
     {% set row = 'select ' ~ (1 if is_new else 0) ~ ' as dedup_made_schema' %}
     {% do dbt_dedup._write(none, [{'kind': 'create', 'target': marker, 'rows': row}]) %}

@@ -10,9 +10,9 @@
 {#
     The table `since`, as its `relation` and its own columns for `by`, or else the `fault` that rules it out.
     `unique_key` lists the columns by which dbt will match its rows. It is none if the table holds nothing to go on
-    from.
+    from. A read that `repeats_keys` gives several rows for one value of `by`, whatever the mart does with them.
 #}
-{% macro _earlier_calls(read, since, by) %}
+{% macro _earlier_calls(read, since, by, repeats_keys=false) %}
     {% if not dbt_dedup._is_relation(since) or since.is_cte %}
         {% do dbt_dedup._fail(
             read.context ~ ": the argument 'since' must be the table that holds the earlier changes, as in since=this,"
@@ -21,7 +21,7 @@
     {% endif %}
     {% set is_this = this and since.render() == this.render() %}
     {% do dbt_dedup._note_second_read() if is_this %}
-    {% set fault = dbt_dedup._mart_fault(read.built.rule.engine) if is_this else none %}
+    {% set fault = dbt_dedup._mart_fault(read.built.rule.engine, repeats_keys) if is_this else none %}
     {% if fault %}
         {{ return({'fault': fault}) }}
     {% endif %}
@@ -66,18 +66,22 @@
 
 
 {# Why the model that is being built cannot go on from its own table, or none. #}
-{% macro _mart_fault(engine) %}
-    {% set has_default_strategy = model.config.get('incremental_strategy') in [none, 'default'] %}
+{% macro _mart_fault(engine, repeats_keys) %}
+    {% set strategy = model.config.get('incremental_strategy') %}
+    {% set ignores_unique_key = engine.appends_by_default and strategy in [none, 'default'] %}
+    {% set by_hook = "incremental_strategy='append', with drop_deleted(replacing='<the key>') as the post-hook" %}
     {% if model.config.materialized == 'ephemeral' %}
         {{ return(
             'cannot go on from `this` in an ephemeral model, which stores nothing.'
             ~ ' Call it in the incremental model itself.'
         ) }}
-    {% elif engine.appends_by_default and has_default_strategy and model.config.get('unique_key') %}
-        {{ return(
-            'needs dbt to replace rows, but on this engine it ignores unique_key by default.'
-            ~ ' Add ' ~ engine.replacing_config ~ ' to the config.'
-        ) }}
+    {% elif strategy == 'merge' and repeats_keys and not engine.deletes_and_inserts %}
+        {{ return('gives several rows for one key, which a merge cannot replace. Use ' ~ by_hook ~ '.') }}
+    {% elif ignores_unique_key and model.config.get('unique_key') %}
+        {% set remedy = "Add incremental_strategy='delete+insert' to the config."
+            if engine.deletes_and_inserts
+            else "Add incremental_strategy='merge' to the config. For several rows of one key, use " ~ by_hook ~ '.' %}
+        {{ return('needs dbt to replace rows, but on this engine it ignores unique_key by default. ' ~ remedy) }}
     {% endif %}
     {{ return(none) }}
 {% endmacro %}

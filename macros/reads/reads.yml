@@ -32,6 +32,9 @@ macros:
       The post-hook of a mart on `changes`. It deletes the rows marked `_dedup_deleted`. Under `dbt clone` it does nothing.
     arguments:
       - {name: keep, type: "optional[string]", description: A SQL condition. Rows for which it is not true are deleted too.}
+      - name: replacing
+        type: "optional[any]"
+        description: For a mart that only appends, the columns whose earlier rows are deleted once later ones are there.
 
   - name: history
     description: A SELECT of every row that a model has shown, with `_dedup_valid_from` and `_dedup_valid_to`.

@@ -69,7 +69,7 @@
             ~ ' Take that out of exclude_columns.'
         ) %}
     {% endif %}
-    {% set earlier = dbt_dedup._earlier_calls(read, since, by) %}
+    {% set earlier = dbt_dedup._earlier_calls(read, since, by, repeats_keys=true) %}
     {% if earlier and earlier.fault %}
         {{ return(dbt_dedup._unreadable(read, earlier.fault)) }}
     {% endif %}

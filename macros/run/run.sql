@@ -7,6 +7,7 @@
     {% set run, pick = dbt_dedup._choose_and_pick(run) %}
     {% set run = dbt_dedup._prepare(run) %}
     {% set count = (dbt_dedup._count if run.audits else dbt_dedup._count_new_rows)(run, pick) %}
+    {% do dbt_dedup._cancel_earlier_writes(run) %}
     {% set aside = dbt_dedup._set_aside(run) %}
     {% set ranked = run.store.rank(run, pick, count) %}
 
@@ -30,6 +31,20 @@
         {% do dbt_dedup._write(run, [dbt_dedup._claim(run, none)]) %}
     {% endif %}
     {{ return(run) }}
+{% endmacro %}
+
+
+{# The count has taken the ledger. A run that did not finish may still have a write under way that passed its fence. #}
+{% macro _cancel_earlier_writes(run) %}
+    {% set is_unfinished = run.ledger.state != 'settled' or run.ledger.side == 'unrecorded' %}
+    {% if run.mode.starts_blank or not is_unfinished %}
+        {{ return(none) }}
+    {% endif %}
+    {% set m = dbt_dedup._model_for_engine(run) %}
+    {% for role in run.store.derived if run.kinds.get(run.work[role].identifier) == 'table' %}
+        {% set statements = adapter.dispatch('cancel_writes', 'dbt_dedup')(m, run.work[role]) %}
+        {% do dbt_dedup._write(run, [{'kind': 'define', 'sql': statements}]) %}
+    {% endfor %}
 {% endmacro %}
 
 

@@ -71,15 +71,21 @@
 
 {# The name under which the catalog lists a `part` of the relation: 'schema' or 'identifier'. #}
 {% macro _listed_name(relation, part='identifier') %}
-    {% set written = relation.include(database=false, schema=part == 'schema', identifier=part == 'identifier').render(
-        
-    ) %}
+    {% set alone = relation.include(database=false, schema=part == 'schema', identifier=part == 'identifier') %}
+    {% set written = alone.render() %}
     {{ return(dbt_dedup._stored_name(written) if written == relation[part] else relation[part]) }}
 {% endmacro %}
 
 
+{% macro _schema_exists(relation) %}
+    {% set name = dbt_dedup._listed_name(relation, 'schema') %}
+    {% set ignores_case = dbt_dedup._traits().name_case == 'any' %}
+    {{ return(adapter.check_schema_exists(relation.database, name | lower if ignores_case else name)) }}
+{% endmacro %}
+
+
 {% macro _create_schema_if_missing(relation) %}
-    {% if not adapter.check_schema_exists(relation.database, dbt_dedup._listed_name(relation, 'schema')) %}
+    {% if not dbt_dedup._schema_exists(relation) %}
         {% do adapter.create_schema(relation) %}
     {% endif %}
 {% endmacro %}

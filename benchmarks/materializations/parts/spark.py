@@ -84,7 +84,9 @@ def time_reads(engine: Any, daily: int) -> Figures:
     day = "ordered_at >= timestamp_ntz '2018-01-02' and ordered_at < timestamp_ntz '2018-01-03'"
     queries = reads("", f"order_id = {DAYS * daily // 4 + 2}", day, "", "")
     return {
-        name: median_seconds({c: partial(seconds, engine, queries[name].format(x=MODELS[c])) for c in BUILT}, 5)
+        name: median_seconds(
+            {c: partial(seconds, engine, queries[name].format(x=MODELS[c])) for c in BUILT}, 5
+        )
         for name in (POINT_BY_KEY, ONE_DAY, FULL_SCAN)
     }
 
@@ -111,7 +113,9 @@ def contest(engine: Any, project: Project, folder: Path, days: int, daily: int) 
     for number, kind in enumerate([LIGHT, AUDIT] * (TURNS if days == DAYS else 1)):
         engine.query(f"insert into raw {days_sql(days + number, 1, daily)}")
         for contender in [VIEW, TABLE] if kind == AUDIT else []:
-            engine.query(f"update {MODELS[contender]}_dedup_ledger set checked_at = null where entry = 'model'")
+            engine.query(
+                f"update {MODELS[contender]}_dedup_ledger set checked_at = null where entry = 'model'"
+            )
         for contender in DAILY:
             times[kind][contender].append(timed_run(project, contender, kind, statements))
     figures |= {kind: {c: statistics.median(times[kind][c]) for c in DAILY} for kind in times}
@@ -132,7 +136,9 @@ def targets(figures: Figures) -> list[Target]:
         (POINT_BY_KEY, TABLE, 2),
     ]
     return [
-        Target(f"Spark: {measure}, {VIEW} over {rival}", figures[measure][VIEW], figures[measure][rival], most)
+        Target(
+            f"Spark: {measure}, {VIEW} over {rival}", figures[measure][VIEW], figures[measure][rival], most
+        )
         for measure, rival, most in limits
     ]
 

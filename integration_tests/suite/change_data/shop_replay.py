@@ -9,16 +9,21 @@ from harness.orders import model_sql
 from suite.change_data.shop_feeds import read_feeds
 
 LOADER = {"_id": "bigint", "_ingested_at": "timestamp"}
-MART = """{{{{ config(
-    materialized='incremental', incremental_strategy='delete+insert', unique_key='{key}',
-    post_hook='{{{{ dbt_dedup.drop_deleted() }}}}'
-) }}}}
-"""
 ORDER_TIERS = """
 select orders.invoice_no, customers.tier, orders._dedup_deleted, orders._dedup_position
 from ({{ dbt_dedup.changes(ref('orders'), since=this, joins=[(ref('customers'), 'customer_id')]) }}) as orders
 left join {{ ref('customers') }} as customers on orders.customer_id = customers.customer_id
 """
+
+
+def mart(engine, key):
+    """dbt-spark has no delete+insert."""
+    if engine.name == "spark_delta":
+        config, arguments = "incremental_strategy='append', file_format='delta'", f"replacing='{key}'"
+    else:
+        config, arguments = f"incremental_strategy='delete+insert', unique_key='{key}'", ""
+    hook = f"{{{{ dbt_dedup.drop_deleted({arguments}) }}}}"
+    return f"{{{{ config(materialized='incremental', {config}, post_hook={hook!r}) }}}}\n"
 
 
 def as_loads(changes, count):
@@ -56,13 +61,13 @@ def check(engine, name, feed, loaded):
 def replay(project, engine, count):
     feeds = read_feeds()
     project.sources(*(f"raw_{name}" for name in feeds))
-    project.model("order_tiers", MART.format(key="invoice_no") + ORDER_TIERS)
+    project.model("order_tiers", mart(engine, "invoice_no") + ORDER_TIERS)
     for name, feed in feeds.items():
         engine.create(f"raw_{name}", feed.columns | LOADER)
         raw = f"select * from {{{{ source('raw', 'raw_{name}') }}}}"
         project.model(name, model_sql({"key": feed.key, **feed.settings}, "dedup_table", raw))
         read = f"{{{{ dbt_dedup.versions(ref('{name}'), 'changed_at', {feed.track}, since=this) }}}}"
-        project.model(f"{name}_versions", MART.format(key=feed.key) + read)
+        project.model(f"{name}_versions", mart(engine, feed.key) + read)
 
     loads = {name: as_loads(feed.changes, count) for name, feed in feeds.items()}
     loaded = {name: [] for name in feeds}

@@ -15,8 +15,8 @@ def ask(project, operation, **arguments):
 
 
 @pytest.mark.slow
-@pytest.mark.on_demand("trino")
-@pytest.mark.engines("snowflake", "trino")
+@pytest.mark.on_demand("trino", "spark_delta")
+@pytest.mark.engines("snowflake", "trino", "spark_delta")
 def test_they_describe_try_and_report(orders, project):
     orders.load((1, 1, 1), (1, 1, 2), (2, 1, 2, 1), (2, 1, 2, 2))
     table = ask(project, "_describe_tables", subjects=["orders_raw"], name="raw")

@@ -119,3 +119,25 @@ def test_no_page_or_example_shows_the_bare_hook():
     files = [file for pattern in patterns for file in ROOT.glob(pattern)]
     assert ROOT / "docs" / "downstream.md" in files
     assert [file.name for file in files if bare.search(file.read_text(encoding="utf-8"))] == []
+
+
+@pytest.mark.parametrize("written", [as_text, as_call])
+def test_with_replacing_a_mart_that_appends_holds_each_group_once(orders, project, engine, written):
+    """The second run appends without the hook, so the third has two runs' rows to clear away."""
+    hook = written("keep='version < 9', replacing=['k']")
+    read = "{{ dbt_dedup.versions(ref('orders'), 'event_at', since=this) }}"
+
+    def run(hook):
+        config = f"materialized='incremental', incremental_strategy='append', post_hook={hook}"
+        project.model("mart", f"{{{{ config({config}) }}}}\n{read}")
+        project.dbt("run")
+
+    orders.model("orders", TOMBSTONES)
+    orders.load((1, 1, 1, 1), (1, 2, 2, 2), (2, 1, 1, 1), (None, 1, 1, 1), (3, 1, 1, 9))
+    run(hook)
+    orders.load((1, 3, 3, 3), (None, 3, 3, 2))
+    run("[]")
+    orders.load((1, 4, 4, 4))
+    run(hook)
+    shown = sorted(engine.rows("mart", "coalesce(k, 0), version"))
+    assert shown == [(0, 1), (0, 2), (1, 1), (1, 2), (1, 3), (1, 4), (2, 1)]

@@ -65,3 +65,16 @@ def test_a_node_with_a_helpers_name_is_kept(orders, project, engine):
     project.model("x_dup_hist", INCREMENTAL)
     project.dbt("run")
     assert set(engine.relations()) == {"orders_raw", "x", "x_dup_hist"}
+
+
+@pytest.mark.engines("spark_delta")
+def test_on_spark_they_add_no_statement_to_a_project_of_stateless_macros(orders, project):
+    sql = "{{ dbt_dedup.deduplicate(source('raw', 'orders_raw'), 'k', '_id') }}"
+    project.model("plain", sql)
+    project.model("growing", "{{ config(materialized='incremental', schema='other') }}" + sql)
+    project.dbt("run")
+    for options in ([], ["--no-populate-cache"]):
+        on, off = (project.dbt("run", *options, "--vars", f"dedup_hooks: {is_on}") for is_on in (True, False))
+        assert "OK hook: dbt_dedup" in on.log
+        sent = [sorted(sql.partition("*/")[2] for sql in outcome.statements) for outcome in (on, off)]
+        assert sent[0] == sent[1]

@@ -103,12 +103,13 @@ def test_a_semicolon_at_the_end_is_named(orders, project):
 
 
 @pytest.mark.engines("spark")
-def test_untested_engines_are_refused(project):
+def test_a_spark_without_delta_is_refused(project, engine):
     for materialized in ("dedup_view", "dedup_table"):
         project.model(f"a_{materialized}", model_sql({"key": "k"}, materialized, "select 1 as k"))
     outcome = project.refused("run")
     for materialized in ("dedup_view", "dedup_table"):
-        assert "has not been tested on spark" in outcome.message(f"a_{materialized}")
+        assert "Start it with Delta's jars" in outcome.message(f"a_{materialized}")
+    assert engine.relations() == {}
 
 
 def test_misplaced_settings_and_reserved_names_are_refused(orders, project):

@@ -34,8 +34,8 @@ def damage(project, file, old, new):
     path.write_text(path.read_text().replace(old, new))
 
 
-@pytest.mark.engines("duckdb", "postgres", "snowflake", "trino")
-@pytest.mark.on_demand("trino")
+@pytest.mark.engines("duckdb", "postgres", "snowflake", "trino", "spark_delta")
+@pytest.mark.on_demand("trino", "spark_delta")
 def test_it_passes_and_leaves_nothing(project, engine):
     project.configure(vars={"dedup_defaults": {"id": "another", "on_backfill": "error"}})
     outcome = selftest(project)

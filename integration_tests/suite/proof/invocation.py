@@ -18,7 +18,7 @@ from dbt_common.events.event_manager import EventManager
 
 from suite.proof.tap import tapping
 
-PATIENCE = 120  # seconds; a turn that lasts longer is waiting for a lock of the other invocation
+PATIENCE = 600  # seconds; a turn that lasts longer is waiting for a lock of the other invocation
 GLOBALS = (
     (FACTORY, "adapters"),
     (event_manager_client, "_EVENT_MANAGER"),

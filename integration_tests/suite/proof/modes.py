@@ -11,7 +11,7 @@ TRAITS = """
 class Mode:
     engine: str = "duckdb"
     transactions: bool = True  # whether DDL can be part of a transaction
-    one_snapshot: bool = True  # the trait that the engine declares
+    one_snapshot: bool = True  # the trait that DuckDB is made to declare
     torn_reads: bool = False  # whether a reader sees each table as of another statement
     fences_by_merge: bool = False  # the trait by which updates, deletes and inserts are sent as merges
 
@@ -39,3 +39,4 @@ MERGES = Mode(transactions=False, fences_by_merge=True)
 DUCKDB = (TRANSACTIONS, NO_TRANSACTIONS, TORN_READS, MERGES)
 POSTGRES = Mode("postgres")
 SNOWFLAKE = Mode("snowflake", transactions=False)
+SPARK = Mode("spark_delta", transactions=False)

@@ -1,12 +1,14 @@
 """Queries on the tests' own connection, with the same results and errors from every engine."""
 
+import re
 from collections import Counter
 from contextlib import contextmanager
 from typing import NamedTuple
 
 from suite.proof.raw import COLUMNS, plain
 
-DRIVERS = ("duckdb", "_duckdb", "psycopg2", "snowflake")
+DRIVERS = ("duckdb", "_duckdb", "psycopg2", "snowflake", "pyhive")
+IS_MISSING = "(?:does not exist|cannot be found)"
 
 
 class NoAnswer(Exception):
@@ -46,6 +48,6 @@ def rows_if_present(engine, relation, columns):
     try:
         return query(engine, f"select {columns} from {relation}")
     except NoAnswer as error:
-        if "does not exist" not in str(error):
+        if not re.search(IS_MISSING, str(error)):
             raise
         return []

@@ -180,7 +180,7 @@ class Tuning:
         if self.audit_days:
             settings.update(audit_every=f"{self.audit_days} days")
         if self.gated:
-            settings.update(loaded_to="select loaded_to from analytics.loader")
+            settings.update(loaded_to="select loaded_to from {{ target.schema }}.loader")
         # The stamps lie years back, so these durations span those years too.
         clock = plain(dt.datetime.now(dt.timezone.utc))
         clock = clock if rule.ingested_at in ZONED else rule.wall_clock(clock)

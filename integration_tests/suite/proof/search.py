@@ -50,18 +50,18 @@ def require(tally, *events):
         assert tally[event], f"the schedules had no {event}"
 
 
-def search(new_project, schedule_of, kind=Machine):
+def search(new_project, schedule_of, kind=Machine, in_modes=modes.DUCKDB):
     """The long profile: plays `schedule_of(seed)` in each mode in turn. Prints the tally, and returns it."""
     tally, started = Counter(), time.monotonic()
     for seed in itertools.count(int(os.environ.get("PROOF_SEED", "0"))):
-        mode = modes.DUCKDB[seed % len(modes.DUCKDB)]
+        mode = in_modes[seed % len(in_modes)]
         try:
             play(new_project(), mode, schedule_of(seed), tally, kind)
         except Fault as fault:
             print(f"\nseed {seed}, {mode}: {fault}\n\nShortening this may take long.", flush=True)
             raise shorten(fault, new_project) from fault
         print(f"seed {seed}, {mode}: {tally['runs']} runs in {time.monotonic() - started:.0f} s", flush=True)
-        if tally["runs"] >= LONG_RUNS and all(tally[f"runs on {mode}"] for mode in modes.DUCKDB):
+        if tally["runs"] >= LONG_RUNS and all(tally[f"runs on {mode}"] for mode in in_modes):
             break
     print("".join(f"\n{count:8,} {event}" for event, count in sorted(tally.items())))
     return tally

@@ -15,7 +15,7 @@ from harness.speed import quick_dbt
 COMMENT = re.compile(r"/\*.*?\*/|--[^\n]*", re.DOTALL)
 # The adapter lists constraints once per invocation, on the connection of whichever model is first.
 ADAPTERS_OWN = "duckdb_constraints()"
-PRIVATE = re.compile(r"(select|with|describe|show|alter session|create (or replace )?temp(orary)?)\b")
+PRIVATE = re.compile(r"(select|with|describe|explain|show|alter session|create (or replace )?temp(orary)?)\b")
 DML = re.compile(r"\)\s*(insert into|update|delete from|merge into)\b")
 # A run's pick has the first of these columns, and that of a light run has both.
 PICK, LIGHT_PICK = "as present_rows", "as new_hashes"

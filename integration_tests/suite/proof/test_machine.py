@@ -12,7 +12,7 @@ from suite.proof.machine import AUDITS
 from suite.proof.marts import KINDS
 from suite.proof.mishaps import MOVES
 from suite.proof.search import LONG_RUNS, play, require, search
-from suite.proof.strategies import MISHAPS, WITH_PURGES, Profile, schedule
+from suite.proof.strategies import MISHAPS, RETENTION, WITH_PURGES, Profile, schedule
 
 OVERLAPS = ("overlap", "overlap_with_a_repair")
 EVENTS = (
@@ -110,3 +110,17 @@ def test_the_long_profile(fresh_project, engine_name, capsys):
         )
     require(tally, *EVENTS, "overlaps", "runs that gave way", "torn reads", "repairs", *PURGES, *MARTS)
     require(tally, *EACH_PAIR, *KEPT_ROWS, *LIGHT_RUNS, *AUDITS)
+
+
+@pytest.mark.skipif(not LONG_RUNS, reason="set PROOF_RUNS for the long profile")
+@pytest.mark.engines("spark_delta")
+def test_the_long_profile_on_spark(fresh_project, engine_name, capsys):
+    """A run takes most of a minute here, so the schedules are short, and each has other episodes."""
+
+    def schedule_of(seed):
+        retention = tuple(RETENTION[(2 * seed + number) % len(RETENTION)] for number in range(2))
+        return schedule(seed, Profile(models=2, episodes=5, weights=WITH_PURGES, retention=retention))
+
+    with capsys.disabled():
+        tally = search(partial(fresh_project, engine_name), schedule_of, in_modes=[modes.SPARK])
+    require(tally, "runs of dedup_view", "runs of dedup_table", "killed runs", "runs after damage")

@@ -4,10 +4,11 @@ import re
 from typing import NamedTuple
 
 from suite.proof.progress import NOTHING, REFUSAL
+from suite.proof.reading import IS_MISSING
 from suite.proof.subject import HOOK_ERROR, RELATIONS
 
-RELATION_IS_GONE = re.compile(r"\bm\d+\w*\W* does not exist", re.IGNORECASE)
-STAGE_IS_ANOTHERS = re.compile(r'Referenced column "(_dedup_stamp|_dedup_key_\d+|_lost_at)" not found')
+RELATION_IS_GONE = re.compile(rf"\bm\d+\w*\W* {IS_MISSING}", re.IGNORECASE)
+STAGE_IS_ANOTHERS = re.compile(r"(_dedup_stamp|_dedup_key_\d+|_lost_at)\W (not found|cannot be resolved)")
 
 
 class Ending(NamedTuple):

@@ -1,6 +1,5 @@
 """Ways to watch, stall and kill a run on Trino."""
 
-import os
 import re
 import threading
 from collections import Counter
@@ -15,19 +14,11 @@ from dbt.adapters.trino.connections import ConnectionWrapper
 from trino.exceptions import TrinoQueryError
 
 from harness.engines.trino import Trino
-from harness.orders import COLUMNS, KEEP_LATEST
+from harness.gate import held_at_gate
+from harness.orders import COLUMNS
 
 ON_TRINO = pytest.mark.engines("trino")
 WRITES = re.compile(r"\s*(/\*.*?\*/)?\s*(create|insert|merge|update|delete|drop|alter) ", re.DOTALL)
-WITH_TOMBSTONES = {**KEEP_LATEST, "deleted_when": "op = 'd'"}
-# Arguments of `Orders.row`. Rows lose in history, across the seam and in the live tail.
-HISTORY = ((1, 1, 1), (1, 1, 2), (2, 2, 2), (3, 3, 3), (None, 3, 3), (3, 9, 9), (4, 9, 9), (4, 10, 10))
-
-
-def load_day(orders, number):
-    """A new key twice, a later copy of yesterday's and of the NULL key, and a backfill."""
-    twice = [(number, number, number), (number, number, number + 0.1)]
-    orders.load(*twice, (number - 1, number, number), (None, number, number), (2, 2, number))
 
 
 @contextmanager
@@ -90,28 +81,8 @@ def reading(engine, *names):
 
 @contextmanager
 def in_flight(engine, sql):
-    """Sends a fenced statement, and holds it between the start, where it reads the ledger, and its commit.
-
-    The fence also reads a table whose checksum file is a pipe, and opening a pipe waits for a writer.
-    This gives a function that lets the statement go on, and returns its error, if any.
-    """
+    """Sends a fenced statement, and holds it before its commit, as `harness.gate` does."""
     engine.query("create table gate as select 1 as x union all select 2")
-    data = Path(urlparse(engine.scalar('select min("$path") from gate')).path)
-    pipe = data.with_name(f".{data.name}.crc")
-    pipe.unlink()
-    os.mkfifo(pipe)
-    gated = sql.replace("(holder = ", "(select sum(x) from gate) = 3 and (holder = ")
-    assert gated != sql
-    sender = Trino(engine.port, engine.schema)
-    with ThreadPoolExecutor(1) as pool:
-        statement = pool.submit(sender.query, gated)
-        # This returns once Trino has opened the other end, and Trino's read waits until this end is closed.
-        with open(pipe, "wb") as gate:
-            pipe.unlink()
-
-            def release():
-                assert not statement.done()
-                gate.close()
-                return statement.exception()
-
-            yield release
+    file = Path(urlparse(engine.scalar('select min("$path") from gate')).path)
+    with held_at_gate(Trino(engine.port, engine.schema), sql, file) as release:
+        yield release

@@ -5,8 +5,9 @@ import re
 from pathlib import Path
 from urllib.parse import urlparse
 
+from harness.days import HISTORY
 from harness.orders import KEEP_LATEST, day
-from suite.trino.support import HISTORY, ON_TRINO, in_flight, killed_at
+from suite.trino.support import ON_TRINO, in_flight, killed_at
 
 pytestmark = ON_TRINO
 

@@ -3,8 +3,9 @@
 from pathlib import Path
 from urllib.parse import urlparse
 
+from harness.days import HISTORY, load_day
 from harness.orders import KEEP_LATEST, SEAM_IN_KEY, model_sql
-from suite.trino.support import HISTORY, ON_TRINO, load_day, tapped
+from suite.trino.support import ON_TRINO, tapped
 
 pytestmark = ON_TRINO
 DAYS, DAILY_ROWS = 60, 10_000

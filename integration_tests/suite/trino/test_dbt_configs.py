@@ -2,8 +2,9 @@
 
 import pytest
 
+from harness.days import HISTORY, load_day
 from harness.orders import COLUMNS, KEEP_LATEST
-from suite.trino.support import HISTORY, ON_TRINO, load_day
+from suite.trino.support import ON_TRINO
 
 pytestmark = ON_TRINO
 KINDS = {"x": "dedup_view", "y": "dedup_table"}

@@ -4,9 +4,9 @@ from collections import Counter
 
 import pytest
 
+from harness.days import HISTORY, WITH_TOMBSTONES, load_day
 from harness.orders import day
 from suite.retention.support import KEEP, ago
-from suite.trino.support import HISTORY, WITH_TOMBSTONES, load_day
 
 pytestmark = [pytest.mark.engines("duckdb", "trino"), pytest.mark.on_demand("trino")]
 

@@ -9,8 +9,9 @@ from pathlib import Path
 
 import pytest
 
+from harness.days import HISTORY, load_day
 from harness.orders import KEEP_FIRST, KEEP_LATEST, day
-from suite.trino.support import HISTORY, ON_TRINO, in_flight, killed_at, load_day, read, reading, tapped
+from suite.trino.support import ON_TRINO, in_flight, killed_at, read, reading, tapped
 
 pytestmark = ON_TRINO
 KINDS = ["dedup_view", "dedup_table"]

@@ -3,8 +3,9 @@
 import pytest
 from trino.exceptions import TrinoQueryError
 
+from harness.days import HISTORY, WITH_TOMBSTONES, load_day
 from harness.orders import KEEP_FIRST, SEAM_IN_KEY, day
-from suite.trino.support import HISTORY, ON_TRINO, WITH_TOMBSTONES, load_day, read, reading
+from suite.trino.support import ON_TRINO, read, reading
 
 pytestmark = ON_TRINO
 

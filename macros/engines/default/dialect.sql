@@ -25,7 +25,7 @@
         'fences_by_merge': false,
         'overwrites_in_place': false,
         'appends_by_default': false,
-        'replacing_config': "incremental_strategy='delete+insert'",
+        'deletes_and_inserts': true,
         'limits_stages': false,
         'one_snapshot': false,
         'prunes_by_join': false,

@@ -167,6 +167,11 @@ create or replace view {{ relation }} as
 {% endmacro %}
 
 
+{% macro default__cancel_writes(m, table) %}
+    {{ return([]) }}
+{% endmacro %}
+
+
 {% macro default__retire_helpers(m) %}
     {{ return([]) }}
 {% endmacro %}

@@ -1,20 +1,28 @@
+{# `describe` cuts the type of a wide struct short, and `typeof` does not. Neither reads a row. #}
 {% macro spark__describe(relation, query) %}
+    {% set empty = 'select * from (\n' ~ query ~ '\n) as described limit 0' %}
     {% set columns = [] %}
-    {% for row in dbt_dedup._query('describe query select * from (\n' ~ query ~ '\n) as described') %}
-        {% do columns.append([row.col_name, row.data_type]) %}
+    {% for row in dbt_dedup._query('describe query ' ~ empty) %}
+        {% set whole = 'select typeof(first(' ~ dbt_dedup._name_as_sql(row.col_name) ~ ')) as type from (' ~ empty ~ ')' %}
+        {% set is_cut = ' more field' in row.data_type %}
+        {% do columns.append([row.col_name, dbt_dedup._query(whole)[0].type if is_cut else row.data_type]) %}
     {% endfor %}
     {{ return({'columns': columns}) }}
 {% endmacro %}
 
 
 {#
-    Each row also has the table's `format` and `location`. Listing a missing schema is an error,
-    and Databricks takes a pattern of 2,048 bytes at most.
+    Each row also has the table's `format` and `location`. Listing a missing schema is an error.
+    Databricks lists only the connection's own catalog, and takes a pattern of 2,048 bytes at most.
 #}
 {% macro spark__catalog(relation, names) %}
-    {% if not adapter.check_schema_exists(relation.database, relation.schema | lower) %}
+    {% if not dbt_dedup._schema_exists(relation) %}
         {{ return([]) }}
     {% endif %}
+    {% set own = dbt_dedup._query('select current_catalog() as name')[0].name if relation.database else none %}
+    {% set is_elsewhere = own and own | lower != relation.database | lower %}
+    {% do dbt_dedup._execute('use catalog ' ~ dbt_dedup._name_as_sql(relation.database)) if is_elsewhere %}
+
     {% set rows = [] %}
     {% for group in (names or ['*']) | batch(15) %}
         {% set listing = 'show table extended in ' ~ relation.without_identifier()
@@ -30,6 +38,7 @@
             }) %}
         {% endfor %}
     {% endfor %}
+    {% do dbt_dedup._execute('use catalog ' ~ dbt_dedup._name_as_sql(own)) if is_elsewhere %}
     {{ return(rows) }}
 {% endmacro %}
 

@@ -1,8 +1,8 @@
 {# What a run makes sure of before it creates anything. #}
 
-{# Delta brings the first of these functions, and Databricks, which always has Delta, the second. #}
+{# Delta brings the first of these functions. The second tells dbt-spark that it has reached Databricks. #}
 {% macro spark__open_session() %}
-    {% if not dbt_dedup._query("show functions like 'table_changes|current_version'") %}
+    {% if adapter.type() == 'spark' and not dbt_dedup._query("show functions like 'table_changes|current_version'") %}
         {% do dbt_dedup._fail(
             'dedup_view and dedup_table keep their tables in Delta, and this Spark has none. Start it with Delta\'s jars,'
             ~ ' with spark.sql.extensions=io.delta.sql.DeltaSparkSessionExtension, and with'
@@ -23,11 +23,17 @@
 
 
 {% macro _spark_check_config(m) %}
-    {% set format = m.config.get('file_format') or 'delta' %}
+    {% set format = 'iceberg' if m.config.get('table_format') == 'iceberg' else m.config.get('file_format') or 'delta' %}
+    {% set masked = (dbt_dedup._spark_node(m.relation).get('columns') or {}).values() | selectattr('column_mask') %}
     {% if format | lower != 'delta' %}
         {% do dbt_dedup._stop(m.run,
-            "its file_format is '" ~ format ~ "', but on Spark the package stores only Delta."
-            ~ " Set file_format='delta' for this model. Iceberg is served through Trino."
+            "its format is '" ~ format ~ "', but on Spark the package stores only Delta."
+            ~ " Set file_format='delta' for this model, and no table_format. Iceberg is served through Trino."
+        ) %}
+    {% elif m.config.get('row_filter') or masked | list %}
+        {% do dbt_dedup._stop(m.run,
+            'the package would publish it without its row_filter or column_mask. Put those on a model downstream,'
+            ~ ' and grant readers only that one.'
         ) %}
     {% elif m.run.store.copies_rows and m.config.get('clustered_by') and m.config.get('buckets') %}
         {% do dbt_dedup._stop(m.run,
@@ -58,7 +64,9 @@
 {% macro _spark_check_sources(m) %}
     {% set plan = dbt_dedup._query('explain formatted select * from (\n' ~ m.sql ~ '\n) as explained')[0].plan %}
     {% set location = dbt_dedup._spark_location(m) %}
-    {% if location and m.run.store.copies_rows and location ~ ']' in plan %}
+    {% if '== Physical Plan ==' not in plan %}
+        {% do dbt_dedup._stop(m.run, 'Spark cannot plan its SQL. ' ~ plan) %}
+    {% elif location and m.run.store.copies_rows and location ~ ']' in plan %}
         {% do dbt_dedup._stop(m.run,
             'it would overwrite ' ~ location ~ ', which it reads. Give it another location_root or alias.'
         ) %}
@@ -71,7 +79,8 @@
                 'it reads what is not a Delta table (' ~ scan ~ '). A connection may go on seeing that as it was,'
                 ~ ' and the view would then lose rows. Use dedup_table, or convert the source to Delta.'
             ) %}
-        {% elif table %}
+        {% elif table and adapter.type() == 'spark' %}
+            {# Databricks' serverless compute refuses this. #}
             {% do dbt_dedup._execute('refresh table ' ~ table.group(1)) %}
         {% endif %}
     {% endfor %}

@@ -1,6 +1,8 @@
 {#
     time_types     a plain `timestamp` is an instant
     coarse_types   `xxhash64` refuses a map, misses where a NULL stands in an array or a struct, and follows a collation
+
+    The last two are about dbt-spark's incremental strategies. dbt-databricks has others.
 #}
 {% macro spark__traits() %}
     {% set wall = 'timestamp_ntz' %}
@@ -24,7 +26,7 @@
         fences_by_merge=true,
         overwrites_in_place=true,
         appends_by_default=adapter.type() == 'spark',
-        replacing_config="incremental_strategy='merge', file_format='delta'"
+        deletes_and_inserts=adapter.type() != 'spark'
     )) }}
 {% endmacro %}
 

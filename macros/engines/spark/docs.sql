@@ -19,23 +19,19 @@
 {% endmacro %}
 
 
-{# Each change is a commit, so only what differs is sent. A view's columns got theirs as it was created. #}
+{# Each change is a commit, so only what differs is sent. A view got its comments as it was created. #}
 {% macro spark__store_docs(relation) %}
     {% set docs = dbt_dedup._spark_docs(relation) %}
-    {% if not docs.comment and not docs.columns %}
+    {% if not relation.is_table or not docs.values() | select | list %}
         {{ return(none) }}
     {% endif %}
     {% set described = dbt_dedup._query('describe table extended ' ~ relation) %}
     {% set comments = described | selectattr('col_name', 'equalto', 'Comment') | map(attribute='data_type') | list %}
     {% if docs.comment and docs.comment not in comments %}
-        {% do dbt_dedup._execute(
-            'alter ' ~ relation.type ~ ' ' ~ relation ~ ' set tblproperties '
-            ~ dbt_dedup._spark_pairs({'comment': docs.comment})
-        ) %}
+        {% do dbt_dedup._execute(dbt_dedup.default__comment_on(relation, docs.comment)[0]) %}
     {% endif %}
 
-    {% set columns = dbt_dedup._describe_table(relation, relation) if docs.columns and relation.is_table else [] %}
-    {% for column, row in zip(columns, described) %}
+    {% for column, row in zip(dbt_dedup._describe_table(relation, relation), described) %}
         {% set comment = docs.columns.get(column.name | lower) %}
         {% if comment and comment != row.comment %}
             {% do dbt_dedup._execute(

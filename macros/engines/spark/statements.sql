@@ -1,7 +1,13 @@
 {#
     A statement checks the fence when it starts, and commits when it ends, perhaps long after another run has taken
-    over. Delta then refuses a merge, an overwrite or a replace of a table that has changed meanwhile.
+    over. Delta then refuses a merge, an overwrite or a replace of a table to which that run has added rows.
 #}
+
+{# The later run may have no row to write. But Delta fails every write that began before a table's properties changed. #}
+{% macro spark__cancel_writes(m, table) %}
+    {{ return(['alter table ' ~ table ~ ' set tblproperties ' ~ dbt_dedup._spark_pairs({'dbt_dedup.run': m.run.holder})]) }}
+{% endmacro %}
+
 
 {% macro spark__new_table(relation, query) %}
     {{ return('create ' ~ dbt_dedup._spark_helper_sql(relation, query)) }}
@@ -74,7 +80,7 @@ create or replace view {{ relation }}
 
 {# `create or replace` drops the view first, which readers can notice, and its grants with it. #}
 {% macro spark__replace_view(relation, query, shape) -%}
-    {%- if dbt_dedup._spark_docs(relation).columns -%}
+    {%- if dbt_dedup._spark_docs(relation).values() | select | list -%}
         {{ return(adapter.dispatch('create_view', 'dbt_dedup')(relation, query, shape)) }}
     {%- endif -%}
 alter view {{ relation }} as

@@ -27,7 +27,9 @@
 {# The folder that the config gives the table, or ''. #}
 {% macro _spark_location(m) %}
     {% set root = m.config.get('location_root') %}
-    {{ return(root.rstrip('/') ~ '/' ~ m.relation.identifier if root else '') }}
+    {% set has_full_name = m.relation.database and m.config.get('include_full_name_in_path') %}
+    {% set folders = [m.relation.database, m.relation.schema] if has_full_name else [] %}
+    {{ return(([root.rstrip('/')] + folders + [m.relation.identifier]) | join('/') if root else '') }}
 {% endmacro %}
 
 
