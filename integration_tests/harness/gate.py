@@ -11,7 +11,7 @@ from contextlib import contextmanager
 
 @contextmanager
 def held_at_gate(sender, sql, file):
-    """`file` is one of the gate's. This gives a function that lets `sql` go on, and returns its error, if any."""
+    """`file` is the gate's. This gives a function that lets `sql` go on, and returns its error, if any."""
     pipe = file.with_name(f".{file.name}.crc")
     pipe.unlink()
     os.mkfifo(pipe)

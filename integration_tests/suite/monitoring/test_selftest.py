@@ -24,7 +24,10 @@ def lines(outcome, verdict):
 
 
 def schemas(engine):
-    listed = engine.query("select schema_name from information_schema.schemata")
+    on_spark = engine.name == "spark_delta"
+    listed = engine.query(
+        "show schemas" if on_spark else "select schema_name from information_schema.schemata"
+    )
     return {name.lower() for (name,) in listed if name.lower().startswith(engine.schema)}
 
 

@@ -1,11 +1,24 @@
-"""The retail replay on Postgres."""
+"""The retail replay on Postgres and on Spark."""
 
 import pyarrow.parquet as pq
 import pytest
 
 from harness.retail import COLUMNS, LOADS, MODELS, NEEDS_DATA, replay_in, winning_lines, write_models
 
-pytestmark = [pytest.mark.engines("postgres"), NEEDS_DATA, pytest.mark.slow, pytest.mark.on_demand(LOADS)]
+pytestmark = [
+    pytest.mark.engines("postgres", "spark_delta"),
+    NEEDS_DATA,
+    pytest.mark.slow,
+    pytest.mark.on_demand(LOADS, "spark_delta"),
+]
+
+
+def shown_lines(engine, name):
+    """As one text, since Spark's driver fetches rows slowly."""
+    listed = engine.scalar(
+        f"select string_agg(cast(line as {engine.types.get('text', 'text')}), ' ') from {name}"
+    )
+    return sorted(map(int, listed.split()))
 
 
 @pytest.mark.parametrize("loads", [2, LOADS])
@@ -16,10 +29,11 @@ def test_the_models_equal_the_oracle_after_every_load(project, engine, tmp_path,
     repairs = 0
     for number, step in enumerate(replay_in(tmp_path)[:loads]):
         engine.insert_many("sales", COLUMNS, pq.read_table(step[0]).to_pylist())
-        engine.query("analyze sales")
+        if engine.name == "postgres":
+            engine.query("analyze sales")
         repairs += ", 0 repaired" not in project.dbt("run").said("whole_row_first")
         for name in MODELS:
-            is_right = sorted(line for (line,) in engine.rows(name, "line")) == winning_lines(step, name)
+            is_right = shown_lines(engine, name) == winning_lines(step, name)
             assert is_right, f"{name} after load {number}"
 
     assert repairs == loads - 1
