@@ -118,5 +118,5 @@ left join (
 
 {# An engine may describe a query by way of a temporary relation, which must not be made in RAW's schema. #}
 {% macro _scratch_name() %}
-    {{ return(api.Relation.create(target.database, target.schema, 'dedup_generate')) }}
+    {{ return(api.Relation.create(target.get('database'), target.schema, 'dedup_generate')) }}
 {% endmacro %}

@@ -60,7 +60,7 @@
 {% macro _searched_schemas(others) %}
     {% set relations = [] %}
     {% for schema in [target.schema] + others %}
-        {% do relations.append(api.Relation.create(database=target.database, schema=schema, identifier='x')) %}
+        {% do relations.append(api.Relation.create(database=target.get('database'), schema=schema, identifier='x')) %}
     {% endfor %}
     {% for node in graph.nodes.values() if node.resource_type == 'model' and node.config.materialized != 'ephemeral' %}
         {% do relations.extend([dbt_dedup._configured_home(node), dbt_dedup._own_relation(node)]) %}

@@ -11,7 +11,7 @@
         ) %}
     {% endif %}
     {{ return(
-        api.Relation.create(database=target.database, schema=schema, identifier='dedup_selftest', type='table')
+        api.Relation.create(database=target.get('database'), schema=schema, identifier='dedup_selftest', type='table')
     ) }}
 {% endmacro %}
 

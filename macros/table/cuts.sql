@@ -105,9 +105,10 @@ select
 
     {% set completed -%}
 {{ dbt_dedup._with_known_rows(run) }}
-select {{ dbt_dedup._as_text("'generation'") }} as entry, definition, last_stamp as counted_to
+select {{ dbt_dedup._as_text("'generation'") }} as entry, loaded.definition, last_stamp as counted_to
 from ({{ dbt_dedup._loaded_generations_sql(rule) }}) as loaded
-where last_stamp <= {{ pick.stamp }} and definition not in ({{ recorded }})
+left join ({{ recorded }}) as recorded on loaded.definition = recorded.definition
+where last_stamp <= {{ pick.stamp }} and recorded.definition is null
     {%- endset %}
     {% do writes.append({'kind': 'insert', 'target': ledger, 'columns': columns, 'rows': completed}) %}
 

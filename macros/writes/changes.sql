@@ -55,12 +55,14 @@ select {{ term }} from ({{ write.among.rows }}) as _dedup_doomed
 {#
     The same as a merge whose source holds the fence. That is for an engine which takes no subquery in the condition
     of an update or a delete, or which would let a slow insert commit after another run has written to the table.
+    The fence is joined, since Delta can fail to plan a source that reads the merge's own table in a subquery.
 #}
 {% macro _change_by_merge_sql(write, fence) -%}
+    {%- set held = '(select is_lost as _dedup_is_lost from (' ~ fence ~ ') as _dedup_fence) as _dedup_held' -%}
 merge into {{ write.target }}
 using (
     {%- if write.kind == 'insert' %}
-    {{ dbt_dedup._keys_sql(write.columns, '(\n' ~ write.rows ~ '\n) as _dedup_added', '(' ~ fence ~ ') = 0') }}
+    {{ dbt_dedup._keys_sql(write.columns, '(\n' ~ write.rows ~ '\n) as _dedup_added cross join ' ~ held, '_dedup_is_lost = 0') }}
 ) as _dedup_source
 on 1 = 0
 when not matched then insert ({{ dbt_dedup._names(write.columns) }})
@@ -72,7 +74,8 @@ when not matched then insert ({{ dbt_dedup._names(write.columns) }})
         {{ term }} as _dedup_key_{{ loop.index }}{{ ',' if not loop.last }}
         {%- endfor %}
     from ({{ write.among.rows }}) as _dedup_doomed
-    where ({{ fence }}) = 0
+    cross join {{ held }}
+    where _dedup_is_lost = 0
 ) as _dedup_source
 on {{ write.where }}
         {%- for term in write.among.terms %}
@@ -81,7 +84,7 @@ on {{ write.where }}
 when matched then delete
 
     {%- else %}
-    select is_lost as _dedup_is_lost from ({{ fence }}) as _dedup_fence
+    select * from {{ held }}
 ) as _dedup_source
 on _dedup_is_lost = 0 and {{ write.where }}
 when matched then {{ 'update set\n    ' ~ dbt_dedup._assignments(write.set) if write.kind == 'update' else 'delete' }}

@@ -39,7 +39,7 @@ def killed_at(project, pattern, *args):
 
 def in_flight(engine, sql):
     """Sends a fenced statement, and holds it before its commit, as `harness.gate` does."""
-    engine.query("create table gate using parquet as select /*+ coalesce(1) */ id as x from range(3)")
+    engine.query("create table gate using json as select /*+ coalesce(1) */ id as x from range(3)")
     file = Path(urlparse(engine.scalar("select input_file_name() from gate limit 1")).path)
     return held_at_gate(SparkDelta(engine.port, engine.schema), sql, file)
 

@@ -1,7 +1,5 @@
 """A dedup_table on Spark, over a RAW of plain Parquet and with dbt-spark's configs."""
 
-import pytest
-from pyhive.exc import OperationalError
 
 from harness.days import HISTORY, WITH_TOMBSTONES, load_day
 from harness.orders import COLUMNS, KEEP_FIRST
@@ -21,7 +19,7 @@ def test_it_takes_the_place_of_a_view_over_parquet_and_keeps_its_configs(orders,
     assert list(engine.relations()) == ["orders_raw"]
 
     columns = [{"name": name, "data_type": engine.types.get(kind, kind)} for name, kind in COLUMNS.items()]
-    columns[0] |= {"description": ODD_TEXT, "constraints": [{"type": "not_null"}]}
+    columns[0] |= {"description": ODD_TEXT}
     project.yaml("models/x.yml", {"models": [{"name": "x", "description": ODD_TEXT, "columns": columns}]})
     config = {
         "partition_by": "op",
@@ -37,8 +35,6 @@ def test_it_takes_the_place_of_a_view_over_parquet_and_keeps_its_configs(orders,
         assert (engine.folder("x"), detail[3], detail[7]) == (tmp_path / "x", ODD_TEXT, '["op"]')
         assert engine.query("show tblproperties x ('note')") == [("note", ODD_TEXT)]
         assert engine.query("describe x")[0] == ("_id", "bigint", ODD_TEXT)
-        with pytest.raises(OperationalError, match="CHECK constraint"):
-            engine.query("insert into x (k) values (1)")
 
     orders.model(
         "x", {**WITH_TOMBSTONES, "finished_at": None, "audit_every": "1 day"}, "dedup_table", **config

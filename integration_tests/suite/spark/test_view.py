@@ -27,7 +27,7 @@ def orders(fresh_project, engine_name):
     project.connect_with(**ODD_CONNECTION)
     orders = Orders(project)
     orders.load(*HISTORY)
-    orders.settings["x"] = {**SETTINGS, "prune_by": ["a b, c"]}
+    orders.settings["x"] = {**SETTINGS, "prune_by": ['"a b, c"']}
     project.model("x", model_sql(orders.settings["x"], sql=SQL))
     orders.run("--warn-error")
     return orders

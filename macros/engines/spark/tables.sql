@@ -4,12 +4,10 @@
 #}
 
 {% macro spark__create_table(start, query) %}
-    {% set m = start.m %}
-    {% if not start.swapping %}
-        {{ return(dbt_dedup._spark_create_model(m, query)) }}
+    {% if start.swapping %}
+        {{ return([adapter.dispatch('new_table', 'dbt_dedup')(start.m.next.model, query)]) }}
     {% endif %}
-    {% set create = adapter.dispatch('new_table', 'dbt_dedup')(m.next.model, query) %}
-    {{ return([create] + dbt_dedup._spark_constraints(m, m.next.model)) }}
+    {{ return([dbt_dedup._spark_model_sql(start.m, query)]) }}
 {% endmacro %}
 
 
@@ -19,7 +17,7 @@
     {% set location = dbt_dedup._spark_location(m) %}
     {% set present = adapter.dispatch('catalog', 'dbt_dedup')(m.relation, [m.relation.identifier | lower]) %}
     {% set is_replaceable = present and present[0].format == 'delta' and present[0].location.endswith(location) %}
-    {% set copy = dbt_dedup._spark_create_model(m, 'select * from ' ~ m.next.model) %}
+    {% set copy = [dbt_dedup._spark_model_sql(m, 'select * from ' ~ m.next.model)] %}
     {{ return(([] if is_replaceable else dbt_dedup._drop_model(start)) + dbt_dedup._fenced_ddl_sql(m, copy)) }}
 {% endmacro %}
 
@@ -33,7 +31,7 @@
 {% endmacro %}
 
 
-{% macro _spark_create_model(m, query) %}
+{% macro _spark_model_sql(m, query) %}
     {% set properties = dbt_dedup._spark_isolation() %}
     {# Some programs cannot read a table with column mapping, so it is on only where a name needs it. #}
     {% for column in m.shown if modules.re.search('[ ,;{}()=\\n\\t]', column.name) or ' ' in column.type %}
@@ -60,27 +58,5 @@ tblproperties {{ dbt_dedup._spark_pairs(properties) }}
 as
 {{ query }}
     {%- endset %}
-    {{ return([create] + dbt_dedup._spark_constraints(m, m.relation)) }}
-{% endmacro %}
-
-
-{# Statements that give `table` the constraints of the contract that Delta can enforce. It cannot add `not null`. #}
-{% macro _spark_constraints(m, table) %}
-    {% if not (m.config.get('contract') or {}).enforced %}
-        {{ return([]) }}
-    {% endif %}
-    {% set node = dbt_dedup._spark_node(m.relation) %}
-    {% set conditions = node.constraints | selectattr('type', 'equalto', 'check') | map(attribute='expression') | list %}
-    {% for name, column in node.columns.items() %}
-        {% for constraint in column.constraints if constraint.type in ['check', 'not_null'] %}
-            {% set is_filled = dbt_dedup._name_as_sql(name) ~ ' is not null' %}
-            {% do conditions.append(constraint.expression if constraint.type == 'check' else is_filled) %}
-        {% endfor %}
-    {% endfor %}
-
-    {% set statements = [] %}
-    {% for condition in conditions %}
-        {% do statements.append('alter table ' ~ table ~ ' add constraint contract_' ~ loop.index ~ ' check (' ~ condition ~ ')') %}
-    {% endfor %}
-    {{ return(statements) }}
+    {{ return(create) }}
 {% endmacro %}
