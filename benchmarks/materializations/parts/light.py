@@ -129,6 +129,7 @@ def measure_postgres(options: Options) -> Outcome:
         contest = Contest(warehouse, dataset, INSIDE)
         for contender in contenders:
             warehouse.run(MODELS[contender])
+        warehouse.query(f"create index on {MODELS[TABLE]} ({INSIDE.seam})")
         stage = Stage(
             f"Postgres, {contest.title}",
             contenders,
