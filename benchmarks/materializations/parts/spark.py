@@ -27,6 +27,7 @@ harness = importlib.import_module("harness.engines.spark_delta")
 servers = importlib.import_module("harness.engines.spark_server")
 
 DAYS, DAILY_ROWS = 50, 100_000
+SERVER = {"spark.master": "local[*]", "spark.driver.memory": "8g"}
 MARKING_MERGE = "Merge with deletion vectors"
 MODELS = {**trino.MODELS, MARKING_MERGE: "marked"}
 BUILT = [VIEW, TABLE, ROW_NUMBER]
@@ -152,7 +153,7 @@ def open_spark() -> Iterator[tuple[Any, Project, Path]]:
         raise Skipped(str(reason)) from None
     with (
         tempfile.TemporaryDirectory(prefix="dedup_bench_") as folder,
-        servers.server(Path(folder), None, servers.LONG_LIFE, {"spark.driver.memory": "8g"}) as port,
+        servers.server(Path(folder), None, servers.LONG_LIFE, SERVER) as port,
     ):
         engine = harness.SparkDelta(port)
         yield engine, Project(Path(folder), engine.profile(), models()), Path(folder) / "warehouse"

@@ -39,7 +39,9 @@ class SparkDelta(Spark):
         try:
             self.cursor.execute(sql)
         except hive.OperationalError as error:
-            raise hive.OperationalError(error.args[0].status.errorMessage) from None
+            # The error of a subquery is only among the causes. Their lines in Java's trace have a star.
+            causes = [line for line in error.args[0].status.infoMessages if line.startswith("*")]
+            raise hive.OperationalError("\n".join(causes)) from None
         return [tuple(row) for row in self.cursor.fetchall()]
 
     def columns(self, relation):

@@ -55,7 +55,8 @@ def server(directory, port=None, java_options=QUICK_START, settings=None):
     home, port, log = installation(), port or free_port(), directory / "log"
     (directory / "scratch").mkdir()
     own = {
-        "spark.master": "local[2]",
+        "spark.master": "local[4]",  # a test may hold a task at a gate, while other tasks must go on
+        "spark.default.parallelism": "2",
         "spark.driver.host": HOST,
         "spark.driver.memory": "4g",
         "spark.driver.extraClassPath": f"{JARS}/*",

@@ -56,7 +56,7 @@ def test_an_insert_that_passed_the_fence_cannot_commit_over_a_later_run(orders):
     with in_flight(engine, insert) as release:
         orders.load((4, 12, 14))
         orders.run("--warn-error")
-        assert "DELTA_CONCURRENT" in str(release())
+        assert "DELTA_METADATA_CHANGED" in str(release())
     with pytest.raises(OperationalError, match="another run has taken over"):
         engine.query(insert)
     orders.check()
