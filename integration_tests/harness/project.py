@@ -74,6 +74,8 @@ class Project(ProjectFiles):
     def configure(self, **settings):
         """Write dbt_project.yml, with these further keys."""
         base = {"name": "shop", "version": "1.0", "profile": "shop", "config-version": 2}
+        if self.engine.model_config:
+            base["models"] = self.engine.model_config
         self.yaml("dbt_project.yml", {**base, **settings})
 
     def connect_with(self, **overrides):

@@ -20,6 +20,8 @@ class Engine:
     schema = "analytics"
     # Test tables name their types in DuckDB's words; this maps those that the engine spells otherwise.
     types = {}  # noqa: RUF012
+    # What a project's models need here, for dbt's own materializations to work as on other engines.
+    model_config = {}  # noqa: RUF012
 
     def profile(self):
         """The target of profiles.yml."""

@@ -15,6 +15,7 @@ class Spark(Engine):
     types = {  # noqa: RUF012
         "text": "string",
         "varchar": "string",
+        "json": "string",
         "blob": "binary",
         "timestamp": "timestamp_ntz",
         "timestamptz": "timestamp",

@@ -19,14 +19,34 @@ from pyhive import hive
 from harness.engines.spark import Spark
 from harness.engines.spark_server import HOST, server
 
+# With these, the tests' own connection reads the SQL that they write for every engine.
+AS_OTHER_ENGINES = {
+    "spark.sql.ansi.doubleQuotedIdentifiers": "true",
+    "spark.sql.sources.default": "delta",
+    "spark.databricks.delta.properties.defaults.columnMapping.mode": "name",
+}
+
+
+def in_session(settings):
+    """Without this prefix the Thrift server ignores a connection's settings, as it does dbt-spark's own."""
+    return {f"set:hiveconf:{name}": value for name, value in settings.items()}
+
+
+def with_date(value, is_date):
+    """The driver leaves a date as text."""
+    return dt.date.fromisoformat(value) if is_date and value else value
+
 
 class SparkDelta(Spark):
     name = "spark_delta"
+    model_config = {"+file_format": "delta", "+incremental_strategy": "merge"}  # noqa: RUF012
 
     def __init__(self, port, schema=Spark.schema, **settings):
         """As any reader's, its connection is in ANSI mode unless `settings` say otherwise."""
         self.port, self.schema = port, schema
-        self.cursor = hive.connect(HOST, port, username="builder", configuration=settings).cursor()
+        self.cursor = hive.connect(
+            HOST, port, username="builder", configuration=in_session(AS_OTHER_ENGINES | settings)
+        ).cursor()
         self.query(f"create schema if not exists {schema}")
         self.query(f"use {schema}")
 
@@ -37,12 +57,14 @@ class SparkDelta(Spark):
 
     def query(self, sql):
         try:
-            self.cursor.execute(sql)
+            self.cursor.execute(re.sub(r"^(drop (table|view) .*) cascade$", r"\1", sql))
         except hive.OperationalError as error:
             # The error of a subquery is only among the causes. Their lines in Java's trace have a star.
             causes = [line for line in error.args[0].status.infoMessages if line.startswith("*")]
             raise hive.OperationalError("\n".join(causes)) from None
-        return [tuple(row) for row in self.cursor.fetchall()]
+        rows = self.cursor.fetchall()
+        are_dates = [kind == "DATE_TYPE" for _, kind, *_ in self.cursor.description]
+        return [tuple(map(with_date, row, are_dates)) for row in rows]
 
     def columns(self, relation):
         return [name for name, *_ in self.query(f"describe query select * from {relation}")]
@@ -89,7 +111,7 @@ class SparkDelta(Spark):
 @contextmanager
 def start(directory):
     if port := os.environ.get("DEDUP_SPARK_PORT"):
-        engine = SparkDelta(int(port), f"analytics_{uuid.uuid4().hex[:8]}")
+        engine = SparkDelta(int(port), f"shared_{uuid.uuid4().hex[:8]}")
         try:
             yield engine
         finally:

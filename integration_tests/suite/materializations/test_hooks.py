@@ -70,6 +70,7 @@ def test_a_node_with_a_helpers_name_is_kept(orders, project, engine):
 @pytest.mark.engines("spark_delta")
 def test_on_spark_they_add_no_statement_to_a_project_of_stateless_macros(orders, project):
     sql = "{{ dbt_dedup.deduplicate(source('raw', 'orders_raw'), 'k', '_id') }}"
+    project.configure(models={})
     project.model("plain", sql)
     project.model("growing", "{{ config(materialized='incremental', schema='other') }}" + sql)
     project.dbt("run")

@@ -96,9 +96,9 @@ class Fleet:
     def hide(self, name, id, loser_set="live"):
         """Put a row of RAW among the losers, whether it lost or not."""
         carried = "_id, k, event_at, _ingested_at"
-        self.engine.query(
-            f"insert into {name}_dup_{loser_set} select {carried} from {name}_raw where _id = {id}"
-        )
+        table = f"{name}_dup_{loser_set}"
+        mark = ", 0" * self.engine.columns(table)[-1].startswith("_dedup_build")
+        self.engine.query(f"insert into {table} select {carried}{mark} from {name}_raw where _id = {id}")
 
     def watermark(self, name):
         return self.engine.scalar(f"select covered_to from {name}_dedup_covered_to")

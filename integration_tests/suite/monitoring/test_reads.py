@@ -71,9 +71,9 @@ def test_a_time_without_a_zone_is_in_the_models_zone(fleet, engine):
     rows = [(*values[:5], f"{values[5]}+00:00") for values in ROWS[:2]]
     columns = {**COLUMNS, "_ingested_at": "timestamptz"}
     fleet.add("zoned", {**KEEP_LATEST, "timezone": "Asia/Tokyo"}, rows=rows, columns=columns)
-    zoned = engine.types.get("timestamptz", "timestamptz")
+    zoned, zoneless = (engine.types.get(kind, kind) for kind in ("timestamptz", "timestamp"))
     times = {
-        "cast('2024-01-02 08:59:59' as timestamp)": 1,
+        f"cast('2024-01-02 08:59:59' as {zoneless})": 1,
         "'2024-01-02 09:00:00'": 2,
         f"cast('2024-01-01 23:59:59+00:00' as {zoned})": 1,
         f"cast('2024-01-02 00:00:00+00:00' as {zoned})": 2,

@@ -10,13 +10,14 @@ from urllib.parse import urlparse
 import pytest
 from dbt.adapters.spark.connections import PyhiveConnectionWrapper
 
-from harness.engines.spark_delta import SparkDelta
+from harness.engines.spark_delta import SparkDelta, in_session
 from harness.gate import held_at_gate
 from harness.orders import COLUMNS
 
 ON_SPARK = pytest.mark.engines("spark_delta")
-# In this zone 2018-11-04 began at 01:00. dbt-spark turns ANSI mode off, whatever the profile says.
-ODD_CONNECTION = {"server_side_parameters": {"spark.sql.session.timeZone": "America/Sao_Paulo"}}
+# In this zone 2018-11-04 began at 01:00.
+ODD_SETTINGS = {"spark.sql.session.timeZone": "America/Sao_Paulo", "spark.sql.ansi.enabled": "false"}
+ODD_CONNECTION = {"server_side_parameters": in_session(ODD_SETTINGS)}
 ANSI_MODE = "set spark.sql.ansi.enabled = true"
 ODD_TEXT = r"it's C:\new\' ${spark.master} $${x}"
 

@@ -68,6 +68,7 @@ def test_they_depend_on_no_setting_of_the_connection(project, engine):
     for zone, ansi in [("UTC", "true"), ("America/Sao_Paulo", "true"), ("America/Sao_Paulo", "false")]:
         settings = {"spark.sql.session.timeZone": zone, "spark.sql.ansi.enabled": ansi}
         reader = SparkDelta(engine.port, engine.schema, **settings)
+        assert reader.query("select current_timezone(), '${spark.sql.ansi.enabled}'") == [(zone, ansi)]
         [(*values, nested)] = reader.query("select " + ", ".join(json.loads(line)))
         assert dict(zip(CALLS, values, strict=True)) == CALLS, settings
         hashes.add(nested)

@@ -1,6 +1,5 @@
 """A dedup_table on Spark, over a RAW of plain Parquet and with dbt-spark's configs."""
 
-
 from harness.days import HISTORY, WITH_TOMBSTONES, load_day
 from harness.orders import COLUMNS, KEEP_FIRST
 from suite.spark.support import ANSI_MODE, ODD_CONNECTION, ODD_TEXT, ON_SPARK, in_flight, killed_at

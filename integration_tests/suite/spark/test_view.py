@@ -24,11 +24,13 @@ SQL = (
 @pytest.fixture(scope="module")
 def orders(fresh_project, engine_name):
     project = fresh_project(engine_name)
+    project.configure(models={})  # no file_format
     project.connect_with(**ODD_CONNECTION)
     orders = Orders(project)
     orders.load(*HISTORY)
     orders.settings["x"] = {**SETTINGS, "prune_by": ['"a b, c"']}
-    project.model("x", model_sql(orders.settings["x"], sql=SQL))
+    is_odd = "select assert_true(current_timezone() <> 'UTC' and cast('x' as int) is null)"
+    project.model("x", model_sql(orders.settings["x"], sql=SQL, pre_hook=is_odd))
     orders.run("--warn-error")
     return orders
 
