@@ -74,9 +74,10 @@ having count(*) <> 1 or count(covered_to) <> 1
         {% elif parent and parent.relation_name and parent.relation_name in sql %}
             {% set written = modules.re.findall(engine.quoted_name ~ '|[\\w$]+', parent.relation_name) %}
             {% set path = [parent.database, parent.schema, parent.get('alias') or parent.identifier] %}
-            {% if written | map('trim', engine.quote) | list == path %}
+            {# An engine may have no databases. #}
+            {% if written | map('trim', engine.quote) | list == path | select | list %}
                 {% set quoting = {
-                    'database': written[0] != path[0], 'schema': written[1] != path[1], 'identifier': written[2] != path[2],
+                    'database': written[0] != path[0], 'schema': written[-2] != path[1], 'identifier': written[-1] != path[2],
                 } %}
                 {% do relations.append(api.Relation.create(*path, quote_policy=quoting)) %}
             {% endif %}

@@ -32,6 +32,11 @@ def in_session(settings):
     return {f"set:hiveconf:{name}": value for name, value in settings.items()}
 
 
+def in_sparks_words(sql):
+    """No setting gives Spark a bare `varchar`, or `cascade` for a table."""
+    return re.sub(r"\bvarchar\b(?!\()", "string", re.sub(r"^(drop (table|view) .*) cascade$", r"\1", sql))
+
+
 def with_date(value, is_date):
     """The driver leaves a date as text."""
     return dt.date.fromisoformat(value) if is_date and value else value
@@ -57,7 +62,7 @@ class SparkDelta(Spark):
 
     def query(self, sql):
         try:
-            self.cursor.execute(re.sub(r"^(drop (table|view) .*) cascade$", r"\1", sql))
+            self.cursor.execute(in_sparks_words(sql))
         except hive.OperationalError as error:
             # The error of a subquery is only among the causes. Their lines in Java's trace have a star.
             causes = [line for line in error.args[0].status.infoMessages if line.startswith("*")]

@@ -125,6 +125,7 @@ def test_where_it_cannot_know_a_blank_stops_the_run(shop):
         assert evidence in " ".join(written(shop, table).split()), table
         assert f"the setting '{setting}' still has a blank" in result.log
     assert output.count("with a blank for") == len(doubtful)
+    assert "'key': ['id']" in written(shop, "edits")
 
 
 @pytest.mark.slow

@@ -63,7 +63,7 @@ def require_known(name: str, known: Sequence[str], complaint: str) -> None:
 def try_drafts(dbt: Dbt, drafts: Sequence[Draft], max_share: float) -> None:
     whole = [draft for draft in drafts if draft.can_be_tried]
     subjects = [
-        {"name": name_of(draft.table), "sql": draft.sql, "settings": draft.settings} for draft in whole
+        {"name": name_of(draft.table), "sql": draft.sql, "settings": draft.known_settings} for draft in whole
     ]
     answers = with_progress(dbt.ask_about_each("_try_drafts", subjects), len(whole), "Trying keys")
     for draft, answer in zip(whole, answers, strict=True):

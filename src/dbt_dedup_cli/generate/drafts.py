@@ -29,6 +29,10 @@ class Draft:
         return [name for name, value in self.settings.items() if value == BLANK]
 
     @property
+    def known_settings(self) -> dict[str, Any]:
+        return {name: value for name, value in self.settings.items() if value != BLANK}
+
+    @property
     def can_be_tried(self) -> bool:
         return not {"key", "order_by", "ingested_at"} & set(self.blanks)
 
