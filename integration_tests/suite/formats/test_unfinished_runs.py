@@ -61,7 +61,7 @@ def cut_short(project, release, kind, change, allowed):
 @pytest.mark.parametrize("run", ["a day", "a rebuild"])
 @pytest.mark.parametrize("kind", KINDS)
 @pytest.mark.slow
-@pytest.mark.on_demand("duckdb", "snowflake")
+@pytest.mark.on_demand("duckdb", "postgres", "snowflake")
 def test_each_is_finished(project, engine, release, kind, run):
     change = {"key": ["k", "event_at"]} if run == "a rebuild" else {}
     _, outcome, writes = cut_short(project, release, kind, change, {"whole": 1000})

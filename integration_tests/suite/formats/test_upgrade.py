@@ -50,7 +50,7 @@ def run_quietly(orders, *flags):
 
 @pytest.mark.engines(*ENGINES, "trino")
 @pytest.mark.parametrize("helper_schema", [None, "one"])
-@pytest.mark.on_demand("trino")
+@pytest.mark.on_demand("snowflake", "trino")
 def test_models_go_on_and_marts_get_only_what_changed(orders, project, engine, release, helper_schema):
     def sent():
         """The keys that each feed has been sent since the last call."""

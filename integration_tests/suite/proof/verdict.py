@@ -8,6 +8,7 @@ from suite.proof.reading import IS_MISSING
 from suite.proof.subject import HOOK_ERROR, RELATIONS
 
 RELATION_IS_GONE = re.compile(rf"\bm\d+\w*\W* {IS_MISSING}", re.IGNORECASE)
+LEDGER_EXISTS = re.compile(r"_dedup_ledger\W (because it )?already exists")
 STAGE_IS_ANOTHERS = re.compile(r"(_dedup_stamp|_dedup_key_\d+|_lost_at)\W (not found|cannot be resolved)")
 
 
@@ -59,9 +60,10 @@ def judge_overlap(subject, runs, endings, second_stalls):
 
 
 def gave_way(subject, ending):
-    """The engine may stop a run before its fence does: at a conflict, or a lost or replaced relation."""
+    """The engine may stop a run before its fence does: at a conflict, or a relation that is not as it was."""
     is_gone = RELATION_IS_GONE.search(ending.log) or STAGE_IS_ANOTHERS.search(ending.log)
-    return "another run" in ending.log or met_conflict(subject, ending) or is_gone
+    lost_the_first_claim = LEDGER_EXISTS.search(ending.log)
+    return "another run" in ending.log or met_conflict(subject, ending) or is_gone or lost_the_first_claim
 
 
 def met_conflict(subject, ending):

@@ -5,7 +5,7 @@ import pytest
 from harness.orders import ENGINES, NO_TRANSACTIONS
 from suite.retention.support import FAILING_HOOK, INCREMENTAL, KEEP, MIRROR, ago, remembered, set_aside_tables
 
-pytestmark = pytest.mark.on_demand("snowflake")
+pytestmark = pytest.mark.on_demand("postgres", "snowflake")
 BOTH = ["dedup_table", "dedup_view"]
 
 

@@ -5,7 +5,7 @@ import pytest
 from harness.orders import ENGINES, NO_TRANSACTIONS
 from suite.retention.support import FAILING_HOOK, KEEP, MIRROR, ago
 
-pytestmark = pytest.mark.on_demand("snowflake")
+pytestmark = pytest.mark.on_demand("postgres", "snowflake")
 LOSSES = {
     "the ledger": ["{helpers}.orders_dedup_ledger"],
     "the table": ["orders"],

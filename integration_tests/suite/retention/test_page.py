@@ -12,6 +12,7 @@ LOADED = {"_id": "integer", "_ingested_at": "timestamp"}
 
 
 @pytest.mark.engines(*ENGINES)
+@pytest.mark.on_demand("snowflake")
 def test_a_purge_is_quiet_and_a_kept_table_outlives_it(project, engine):
     def loaded(*rows):
         return [(id, day(ago(age)), *rest) for id, age, *rest in rows]

@@ -5,7 +5,7 @@ import pytest
 from harness.orders import ENGINES, NO_TRANSACTIONS
 from suite.retention.support import FAILING_HOOK, KEEP, ago, remembered
 
-pytestmark = pytest.mark.on_demand("snowflake")
+pytestmark = pytest.mark.on_demand("postgres", "snowflake")
 LATEST = {**KEEP, "order_by": "_ingested_at desc"}
 # Under each of these, row 1 stays a winner when row 2 arrives. Under LATEST, row 2 replaces it.
 FORMER_RULES = {"key": {**LATEST, "key": ["k", "version"]}, "order": KEEP}

@@ -140,6 +140,7 @@ def new_environment(folder, *requirements):
 
 @pytest.mark.parametrize("origin", ["wheel", "git"])
 @pytest.mark.slow
+@pytest.mark.on_demand("git")
 def test_dedup_stream_and_the_commands_install(repository, tmp_path, origin):
     if origin == "wheel":
         run(sys.executable, "-m", "build", "--installer", "uv", "--outdir", tmp_path, repository)

@@ -39,6 +39,7 @@ def keys(project, relation):
 
 
 @pytest.mark.slow
+@pytest.mark.on_demand("1.12")
 def test_drop_deleted_follows_deletes_and_does_nothing_in_a_clone(runner, tmp_path):
     project = with_orders(tmp_path, runner, "integer", [1, 2, 3, 4])
     marts = {"rendered": as_text, "called": as_call}
@@ -64,6 +65,7 @@ def test_drop_deleted_follows_deletes_and_does_nothing_in_a_clone(runner, tmp_pa
 
 
 @pytest.mark.slow
+@pytest.mark.on_demand("1.12")
 def test_dedup_forget_never_erases_a_key_that_yaml_made_up(runner, tmp_path):
     # v2 reads YAML 1.2, to which 0010 is no octal number.
     others = ["1.1", "10", "16", "8"]
