@@ -87,7 +87,7 @@ def test_a_reader_shuffles_nothing_and_skips_the_files_of_other_loads(orders):
     plan = engine.scalar("explain select * from x")
     assert "BroadcastHashJoin" in plan and "hashpartitioning" not in plan
 
-    oldest = min(engine.folder("orders_raw").glob("part-*"), key=os.path.getmtime)
+    oldest = min(engine.folder("orders_raw").rglob("part-*"), key=os.path.getmtime)
     hidden = oldest.rename(oldest.with_name("hidden"))
     try:
         assert orders.ids("x where k = 12") == [orders.last_id]
