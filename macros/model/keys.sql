@@ -35,6 +35,7 @@
 {#
     What follows `from` to give, under its own name, just the rows of `source` whose `columns` are in the list `keys`.
     The list may repeat a key. Without a list it is all of `source`.
+    If the first column `skips_nulls`, an engine may leave out the rows that are NULL in it.
 #}
 {% macro _rows_among(rule, columns, keys, source='_dedup_raw') %}
     {{ return(adapter.dispatch('rows_among', 'dbt_dedup')(rule, columns, keys, source) if keys else source) }}

@@ -45,18 +45,25 @@ select
 {% endmacro %}
 
 
-{# The CTEs `_dedup_suspects`, the ids to check, and `_dedup_copies`, the number of covered rows that each has. #}
+{#
+    The CTEs `_dedup_suspects`, the ids to check, and `_dedup_copies`, the number of covered rows that each has.
+    Some engines run a CTE again for each use, and `_dedup_losers` may be a whole ranking, so it has as few as can be.
+#}
 {% macro _id_copies_sql(rule, check) -%}
     {%- set id = dbt_dedup._names(rule.id) -%}
+    {%- set sought = [] -%}
+    {%- for column in rule.id -%}
+        {%- do sought.append(dict(column, skips_nulls=true)) -%}
+    {%- endfor -%}
+    {#- Each of the losers is then either stored, or a suspect anyway. -#}
+    {%- set stores_the_proven = check.proven and check.proven in check.stored -%}
 {{ rule.with_raw }},
 _dedup_losers as (
     select * from {{ check.losers }}
 ),
 _dedup_ids as {{ rule.engine.inlined_cte }}(
-    select {{ id }} from _dedup_losers
-    {%- for table in check.stored %}
-    union all
-    select {{ id }} from {{ table }}
+    {%- for table in ([] if stores_the_proven else ['_dedup_losers']) + check.stored %}
+    {{ 'union all ' if not loop.first }}select {{ id }} from {{ table }}
     {%- endfor %}
 ),
     {%- if check.recent %}
@@ -81,12 +88,12 @@ _dedup_suspects as (
     {%- endif %}
     {%- if check.recent %}
     union all
-    {{ dbt_dedup._keys_sql(rule.id, dbt_dedup._rows_among(rule, rule.id, '_dedup_recent', '_dedup_ids')) }}
+    {{ dbt_dedup._keys_sql(rule.id, dbt_dedup._rows_among(rule, sought, '_dedup_recent', '_dedup_ids')) }}
     {%- endif %}
 ),
 _dedup_copies as (
     select {{ id }}, count(*) as _dedup_rows
-    from {{ dbt_dedup._rows_among(rule, rule.id, '_dedup_suspects') }}
+    from {{ dbt_dedup._rows_among(rule, sought, '_dedup_suspects') }}
     where {{ check.covers }}
     group by {{ id }}
 )

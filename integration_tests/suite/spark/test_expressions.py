@@ -58,18 +58,34 @@ CALLS = {
 NESTED_INSTANT = hashed(("array(timestamp_micros(1))", "array<timestamp>"))
 
 
-def test_they_depend_on_no_setting_of_the_connection(project, engine):
-    calls = ", ".join([*CALLS, NESTED_INSTANT])
+def rendered(project, calls):
+    """The SQL that each call gives."""
+    listed = ", ".join(calls)
     project.write(
-        "macros/show.sql", f"{{% macro show() %}}{{{{ log(tojson([{calls}]), true) }}}}{{% endmacro %}}"
+        "macros/show.sql", "{% macro show() %}{{ log(tojson([" + listed + "]), true) }}{% endmacro %}"
     )
     [line] = [line for line in project.dbt("run-operation", "show").log.splitlines() if line.startswith('["')]
+    return json.loads(line)
+
+
+def test_they_depend_on_no_setting_of_the_connection(project, engine):
+    query = "select " + ", ".join(rendered(project, [*CALLS, NESTED_INSTANT]))
     hashes = set()
     for zone, ansi in [("UTC", "true"), ("America/Sao_Paulo", "true"), ("America/Sao_Paulo", "false")]:
         settings = {"spark.sql.session.timeZone": zone, "spark.sql.ansi.enabled": ansi}
         reader = SparkDelta(engine.port, engine.schema, **settings)
         assert reader.query("select current_timezone(), '${spark.sql.ansi.enabled}'") == [(zone, ansi)]
-        [(*values, nested)] = reader.query("select " + ", ".join(json.loads(line)))
+        [(*values, nested)] = reader.query(query)
         assert dict(zip(CALLS, values, strict=True)) == CALLS, settings
         hashes.add(nested)
     assert len(hashes) == 1
+
+
+def test_a_fence_holds_beside_rows_that_spark_knows_to_be_none(project, engine):
+    engine.create("ledger", {"entry": "text", "holder": "text"})
+    fence = "dbt_dedup._fence_sql('x', 'ledger', 'run')"
+    [query] = rendered(project, [f"dbt_dedup._fenced_rows_sql({fence}, 'select 1 where 1 = 0', 1)"])
+    with pytest.raises(OperationalError, match="another run has taken over"):
+        engine.query(query)
+    engine.insert("ledger", [("model", "run")])
+    assert engine.query(query) == []

@@ -30,8 +30,10 @@ where {{ filter }}
         semi join (select * replace (unnest([_dedup_key_1]) as _dedup_key_1) from {{ keys }}) as _dedup_keys
             on {{ matches }}
         where {{ first }} >= (select min(_dedup_key_1) from {{ keys }})
+        {%- if not columns[0].get('skips_nulls') %}
         union all
         select {{ source }}.* from {{ source }} semi join {{ keys }} on {{ matches }} where {{ first }} is null
+        {%- endif %}
     ) as {{ source }}
     {%- endif -%}
 {%- endmacro %}

@@ -32,7 +32,7 @@
             {% do rows.append({
                 'name': row.tablename,
                 'kind': {'VIEW': 'view', 'MATERIALIZED_VIEW': 'materialized view'}.get(type, 'table'),
-                'definition': row.information.partition('\nView Text: ')[2],
+                'definition': row.information.partition('\nView Text: ')[2].partition('\nView Original Text: ')[0],
                 'format': dbt_dedup._spark_detail(row.information, 'Provider') | lower,
                 'location': dbt_dedup._spark_detail(row.information, 'Location'),
             }) %}

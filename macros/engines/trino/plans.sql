@@ -22,8 +22,10 @@
     {%- endset -%}
 (
         {{ joined }} and {{ first }} = _dedup_key_1
+    {%- if not columns[0].get('skips_nulls') %}
         union all
         {{ joined }} and {{ first }} is null and _dedup_key_1 is null
+    {%- endif %}
     ) as {{ source }}
 {%- endmacro %}
 
