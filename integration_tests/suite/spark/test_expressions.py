@@ -4,6 +4,9 @@ import datetime as dt
 import json
 from zoneinfo import ZoneInfo
 
+import pytest
+from pyhive.exc import OperationalError
+
 from harness import oracle
 from harness.engines.spark_delta import SparkDelta
 from suite.spark.support import ODD_TEXT, ON_SPARK
