@@ -55,7 +55,7 @@ select {{ term }} from ({{ write.among.rows }}) as _dedup_doomed
 {#
     The same as a merge whose source holds the fence. That is for an engine which takes no subquery in the condition
     of an update or a delete, or which would let a slow insert commit after another run has written to the table.
-    The fence is joined, since Delta can fail to plan a source that reads the merge's own table in a subquery.
+    The fence is joined, since such an engine may fail to plan a source that reads the merge's own table in a subquery.
 #}
 {% macro _change_by_merge_sql(write, fence) -%}
     {%- set held = '(select is_lost as _dedup_is_lost from (' ~ fence ~ ') as _dedup_fence) as _dedup_held' -%}
