@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
+from types import ModuleType
 
 from ..contenders import MERGE, MODELS, QUALIFY_TABLE, TABLE, VIEW, models
 from ..contest import Contest
@@ -16,6 +17,14 @@ DUCKDB_MACHINE = machine(*packages("duckdb", "dbt-duckdb"))
 
 class Skipped(Exception):
     """The part cannot run on this machine. The message says what is missing."""
+
+
+def skip_unless_installed(servers: ModuleType) -> None:
+    """`servers` is the module of the harness that starts an engine."""
+    try:
+        servers.installation()
+    except servers.Unavailable as reason:
+        raise Skipped(str(reason)) from None
 
 
 @dataclass(frozen=True)

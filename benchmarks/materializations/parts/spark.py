@@ -18,7 +18,7 @@ from ..project import ROOT, Project
 from ..report import duration, figures_table, machine, packages, table
 from ..statements import Recorder
 from . import trino
-from .base import Options, Outcome, Skipped, Target
+from .base import Options, Outcome, Target, skip_unless_installed
 from .trino import COLUMNS, ROW_NUMBER, seconds
 
 # The harness has no annotations, so it is loaded where mypy does not follow.
@@ -147,10 +147,7 @@ def targets(figures: Figures) -> list[Target]:
 @contextmanager
 def open_spark() -> Iterator[tuple[Any, Project, Path]]:
     """A server, a project on it, and the folder of its tables."""
-    try:
-        servers.installation()
-    except servers.Unavailable as reason:
-        raise Skipped(str(reason)) from None
+    skip_unless_installed(servers)
     with (
         tempfile.TemporaryDirectory(prefix="dedup_bench_") as folder,
         servers.server(Path(folder), None, servers.LONG_LIFE, SERVER) as port,

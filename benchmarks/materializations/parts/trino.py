@@ -18,7 +18,7 @@ from ..contest import BUILD, ONE_MORE_DAY, STORED, TURNS, Figures, median_second
 from ..datasets import FULL_SCAN, INSIDE, ONE_DAY, reads
 from ..project import ROOT, Project
 from ..report import figures_table, machine, packages
-from .base import Options, Outcome, Skipped
+from .base import Options, Outcome, skip_unless_installed
 
 # The harness has no annotations, so it is loaded where mypy does not follow.
 sys.path.append(str(ROOT / "integration_tests"))
@@ -142,10 +142,7 @@ def server_machine(engine: Any) -> str:
 @contextmanager
 def open_trino(extras: Settings) -> Iterator[tuple[Any, Project, Path]]:
     """A server, a project whose dedup models have the settings `extras` too, and the folder of its tables."""
-    try:
-        servers.installation()
-    except servers.Unavailable as reason:
-        raise Skipped(str(reason)) from None
+    skip_unless_installed(servers)
     with (
         tempfile.TemporaryDirectory(prefix="dedup_bench_") as folder,
         servers.cluster(Path(folder), java_options=["-Xmx8G"]) as running,

@@ -104,6 +104,13 @@ create or replace table {{ relation }} as
 {% endmacro %}
 
 
+{# The model at `relation`, or an empty mapping. It comes from the graph, since operations create relations too. #}
+{% macro _model_at(relation) %}
+    {% set nodes = dbt_dedup._nodes_at(relation) | selectattr('resource_type', 'equalto', 'model') | list %}
+    {{ return(nodes[0] if nodes else {}) }}
+{% endmacro %}
+
+
 {% macro default__create_view(relation, query, shape) -%}
 create or replace view {{ relation }} as
 {{ query }}

@@ -3,9 +3,13 @@
     {% set empty = 'select * from (\n' ~ query ~ '\n) as described limit 0' %}
     {% set columns = [] %}
     {% for row in dbt_dedup._query('describe query ' ~ empty) %}
-        {% set whole = 'select typeof(first(' ~ dbt_dedup._name_as_sql(row.col_name) ~ ')) as type from (' ~ empty ~ ')' %}
-        {% set is_cut = ' more field' in row.data_type %}
-        {% do columns.append([row.col_name, dbt_dedup._query(whole)[0].type if is_cut else row.data_type]) %}
+        {% if ' more field' in row.data_type %}
+            {% set name = dbt_dedup._name_as_sql(row.col_name) %}
+            {% set type = dbt_dedup._query('select typeof(first(' ~ name ~ ')) as type from (' ~ empty ~ ')')[0].type %}
+        {% else %}
+            {% set type = row.data_type %}
+        {% endif %}
+        {% do columns.append([row.col_name, type]) %}
     {% endfor %}
     {{ return({'columns': columns}) }}
 {% endmacro %}

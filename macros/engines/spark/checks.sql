@@ -24,7 +24,7 @@
 
 {% macro _spark_check_config(m) %}
     {% set format = 'iceberg' if m.config.get('table_format') == 'iceberg' else m.config.get('file_format') or 'delta' %}
-    {% set masked = (dbt_dedup._spark_node(m.relation).get('columns') or {}).values() | selectattr('column_mask') %}
+    {% set masked = (dbt_dedup._model_at(m.relation).get('columns') or {}).values() | selectattr('column_mask') %}
     {% if format | lower != 'delta' %}
         {% do dbt_dedup._stop(m.run,
             "its format is '" ~ format ~ "', but on Spark the package stores only Delta."

@@ -2,7 +2,7 @@
     time_types     a plain `timestamp` is an instant
     coarse_types   `xxhash64` refuses a map, misses where a NULL stands in an array or a struct, and follows a collation
 
-    The last two are about dbt-spark's incremental strategies. dbt-databricks has others.
+    dbt-databricks inherits these, but has other incremental strategies than dbt-spark.
 #}
 {% macro spark__traits() %}
     {% set wall = 'timestamp_ntz' %}

@@ -1,15 +1,8 @@
 {# The config `persist_docs`. dbt-spark's own macros let Spark read a backslash or `${…}` in a description. #}
 
-{# The model at `relation`, or an empty mapping. It comes from the graph, since operations create relations too. #}
-{% macro _spark_node(relation) %}
-    {% set nodes = dbt_dedup._nodes_at(relation) | selectattr('resource_type', 'equalto', 'model') | list %}
-    {{ return(nodes[0] if nodes else {}) }}
-{% endmacro %}
-
-
 {# What is to be stored: the relation's `comment` or none, and those of its `columns`, by lower-case name. #}
 {% macro _spark_docs(relation) %}
-    {% set node = dbt_dedup._spark_node(relation) %}
+    {% set node = dbt_dedup._model_at(relation) %}
     {% set wanted = (node.config.get('persist_docs') if node else none) or {} %}
     {% set columns = {} %}
     {% for name, column in (node.columns if wanted.get('columns') else {}).items() if column.description %}

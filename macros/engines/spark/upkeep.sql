@@ -1,5 +1,5 @@
 {#
-    Every write leaves a file or two. So once the ledger, which is written most, has had 40 commits, an audit merges
+    Every write leaves a file or two. So once the ledger, which is written most, has had 40 commits, a run merges
     each helper's files and deletes those that no version within the retention reads. Setting that retention is a
     commit, which marks the ledger as done. The ledger is last, so a kill only puts this off by one run.
     https://docs.delta.io/delta-utility/#remove-files-no-longer-referenced-by-a-delta-table

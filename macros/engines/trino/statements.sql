@@ -33,10 +33,9 @@ when not matched and _dedup_is_null is null then insert values ({{ names | join(
 {% endmacro %}
 
 
-{# The config comes from the graph, since dedup_repair creates the view too. #}
 {% macro trino__create_view(relation, query, shape) -%}
-    {%- set nodes = dbt_dedup._nodes_at(relation) | selectattr('resource_type', 'equalto', 'model') | list -%}
-    {%- set security = (nodes[0].config.get('view_security') if nodes else none) or 'definer' -%}
+    {%- set node = dbt_dedup._model_at(relation) -%}
+    {%- set security = (node.config.get('view_security') if node else none) or 'definer' -%}
     {%- set context = relation.identifier ~ ": the config 'view_security'" -%}
     {%- do dbt_dedup._require_choice(security, ['definer', 'invoker'], context) -%}
 create or replace view {{ relation }} security {{ security }} as
