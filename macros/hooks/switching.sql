@@ -83,7 +83,9 @@
     {% set table = load_cached_relation(dbt_dedup._own_relation(node)) if has_built_table else none %}
     {% if table and table.is_table %}
         {% set parked = dbt_dedup._relations(dbt_dedup._own_relation(node)).next.model %}
-        {% set view = table.incorporate(type='view') %}
+        {# Only the name is taken over. The cache may know the table's format too, and dbt would trust that. #}
+        {% set path = {'database': table.database, 'schema': table.schema, 'identifier': table.identifier} %}
+        {% set view = dbt_dedup._own_relation(node).incorporate(path=path, type='view') %}
         {% call dbt_dedup._send(none, dbt_dedup._spell(none, [{'kind': 'drop', 'target': parked}])) %}
             {% do adapter.cache_dropped(parked) %}
             {% do adapter.rename_relation(table, parked) %}
