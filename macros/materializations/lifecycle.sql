@@ -9,7 +9,7 @@
     {% set run = dbt_dedup._start(dbt_dedup._open_model_run(materialized, settings), should_full_refresh()) %}
     {% set conclusion = dbt_dedup._run(run, dbt_dedup._publish_with_hooks) %}
 
-    {% do run_hooks(post_hooks, inside_transaction=false) if post_hooks %}
+    {% do dbt_dedup._run_hooks_outside_transaction(post_hooks) if post_hooks %}
     {% do adapter.dispatch('close_session', 'dbt_dedup')(session) %}
     {% do dbt_dedup._report(run, conclusion) %}
     {{ return({'relations': [this.incorporate(type=run.store.relation_type)]}) }}
@@ -19,11 +19,23 @@
 {# A run commits as it goes, so that a killed build resumes. So the pre-hooks commit here, by themselves. #}
 {% macro _run_pre_hooks() %}
     {% if pre_hooks or config.get('sql_header') %}
-        {% do run_hooks(pre_hooks, inside_transaction=false) %}
+        {% do dbt_dedup._run_hooks_outside_transaction(pre_hooks) %}
         {% call dbt_dedup._send(none, []) %}
             {% do run_hooks(pre_hooks, inside_transaction=true) %}
             {% do dbt_dedup._execute(config.get('sql_header')) if config.get('sql_header') %}
         {% endcall %}
+    {% endif %}
+{% endmacro %}
+
+
+{# dbt sends `commit` before such hooks, which an engine without transactions may refuse. #}
+{% macro _run_hooks_outside_transaction(hooks) %}
+    {% if dbt_dedup._traits().transactions %}
+        {% do run_hooks(hooks, inside_transaction=false) %}
+    {% else %}
+        {% for hook in hooks | rejectattr('transaction') %}
+            {% do run_hooks([{'sql': hook.get('sql'), 'transaction': true}]) %}
+        {% endfor %}
     {% endif %}
 {% endmacro %}
 

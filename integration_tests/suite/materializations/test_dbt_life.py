@@ -2,7 +2,16 @@
 
 import pytest
 
-from harness.orders import COLUMNS, ENGINES, KEEP_FIRST, KEEP_LATEST, SELECT_ALL, day, model_sql
+from harness.orders import (
+    COLUMNS,
+    ENGINES,
+    KEEP_FIRST,
+    KEEP_LATEST,
+    NO_TRANSACTIONS,
+    SELECT_ALL,
+    day,
+    model_sql,
+)
 
 pytestmark = pytest.mark.on_demand("snowflake")
 everywhere = pytest.mark.engines(*ENGINES)
@@ -66,7 +75,7 @@ def test_an_ephemeral_parent_and_one_view_on_another(orders, project, engine):
     assert engine.columns("by_version") == engine.columns("by_key")
 
 
-@everywhere
+@pytest.mark.engines(*ENGINES, NO_TRANSACTIONS)
 def test_hooks_run_in_order_around_the_build(orders, project, engine):
     engine.create("journal", {"model": "varchar", "step": "varchar", "n": "integer"})
     journal = f"insert into {engine.schema}.journal select '{{{{ this.name }}}}', "
@@ -106,7 +115,7 @@ def test_docs_are_persisted(orders, project, engine):
 @everywhere
 def test_contracts_are_enforced_before_anything_is_built(orders, project, engine):
     types = {**COLUMNS, "_dedup_finished_at": "timestamp"}
-    columns = [{"name": name, "data_type": kind} for name, kind in types.items()]
+    columns = [{"name": name, "data_type": engine.types.get(kind, kind)} for name, kind in types.items()]
     models = []
     for materialized in BOTH:
         for name, declared in [(f"kept_{materialized}", columns), (f"broken_{materialized}", columns[:-1])]:

@@ -1,7 +1,7 @@
 """A dedup_table on Spark, over a RAW of plain Parquet and with dbt-spark's configs."""
 
 from harness.days import HISTORY, WITH_TOMBSTONES, load_day
-from harness.orders import COLUMNS, KEEP_FIRST
+from harness.orders import COLUMNS, KEEP_FIRST, model_sql
 from suite.spark.support import ANSI_MODE, ODD_CONNECTION, ODD_TEXT, ON_SPARK, in_flight, killed_at
 
 pytestmark = ON_SPARK
@@ -26,7 +26,7 @@ def test_it_takes_the_place_of_a_view_over_parquet_and_keeps_its_configs(orders,
         "tblproperties": {"note": ODD_TEXT},
         "persist_docs": {"relation": True, "columns": True},
         "contract": {"enforced": True},
-        "pre_hook": ANSI_MODE,
+        "pre_hook": {"sql": ANSI_MODE, "transaction": False},
     }
 
     def require_configs():
@@ -56,3 +56,9 @@ def test_it_takes_the_place_of_a_view_over_parquet_and_keeps_its_configs(orders,
     assert not [sql for sql in outcome.statements if sql.endswith(f"exists {engine.schema}.x")]
     require_configs()
     assert sorted(engine.relations()) == ["orders_raw", "x", "x_dedup_covered_to", "x_dedup_ledger"]
+
+    project.yaml("models/x.yml", {})
+    project.model("x", model_sql({}, "incremental", location_root=str(tmp_path)))
+    project.dbt("run")
+    assert orders.ids("x") == orders.ids("orders_raw")
+    assert sorted(engine.relations()) == ["orders_raw", "x"]
