@@ -10,13 +10,13 @@
 
 
 {#
-    The statements that `create` the view on `helpers`, and that `replace` a view by it. None if its present `text`
-    shows that it is there already: its last alias is a digest of all that it was made from.
+    The query of the view on `helpers`. None if the view's present `text` shows that it is there already:
+    its last alias is a digest of all that it was made from.
 
     Where a query may see a newer watermark than loser sets, the text has the `watermark` too, and the earlier
     of the two counts. A query reads the text before any table.
 #}
-{% macro _spell_view(run, helpers, watermark, text='') %}
+{% macro _signed_view(run, helpers, watermark, text='') %}
     {% set rule = run.rule %}
     {% set bound = dbt_dedup._watermark_sql(helpers.watermark, rule.name) %}
     {% if not rule.engine.one_snapshot %}
@@ -25,17 +25,22 @@
     {% set matched = adapter.dispatch('match_columns', 'dbt_dedup')(dbt_dedup._model_for_engine(run)) %}
     {% set query = dbt_dedup._view_sql(rule, helpers, bound, matched, dbt_dedup._build_mark(run)) %}
 
-    {% set create = adapter.dispatch('create_view', 'dbt_dedup') %}
-    {% set view = run.relations.model.incorporate(type='view') %}
-    {% set shape = dbt_dedup._shape_sql(rule) %}
+    {% set unsigned = dbt_dedup._create_view_statement(run, query) %}
     {% set types = rule.columns | map(attribute='type') | join(', ') %}
-    {% set alias = '_dedup_text_' ~ local_md5(create(view, query, shape) ~ run.reads ~ types)[:12] %}
-    {% if alias in text | lower %}
-        {{ return(none) }}
-    {% endif %}
-    {% set signed = 'select * from (\n' ~ query ~ '\n) as ' ~ alias %}
-    {% set replace = adapter.dispatch('replace_view', 'dbt_dedup') %}
-    {{ return({'create': create(view, signed, shape), 'replace': replace(view, signed, shape)}) }}
+    {% set alias = '_dedup_text_' ~ local_md5(unsigned ~ run.reads ~ types)[:12] %}
+    {{ return(none if alias in text | lower else 'select * from (\n' ~ query ~ '\n) as ' ~ alias) }}
+{% endmacro %}
+
+
+{% macro _create_view_statement(run, query) %}
+    {% set view = run.relations.model.incorporate(type='view') %}
+    {{ return(adapter.dispatch('create_view', 'dbt_dedup')(view, query, dbt_dedup._shape_sql(run.rule))) }}
+{% endmacro %}
+
+
+{% macro _replace_view_statement(run, query) %}
+    {% set view = run.relations.model.incorporate(type='view') %}
+    {{ return(adapter.dispatch('replace_view', 'dbt_dedup')(view, query, dbt_dedup._shape_sql(run.rule))) }}
 {% endmacro %}
 
 
@@ -51,17 +56,17 @@
         {{ return(shown) }}
     {% endif %}
     {% set text = '' if run.mode.swaps else run.texts.get(model.identifier, '') %}
-    {% set spelled = dbt_dedup._spell_view(run, run.work, live.watermark, text) %}
-    {% if not spelled %}
+    {% set query = dbt_dedup._signed_view(run, run.work, live.watermark, text) %}
+    {% if not query %}
         {{ return(shown) }}
     {% endif %}
 
     {% set is_replaceable = run.kinds.get(model.identifier) == 'view'
         and adapter.dispatch('can_replace_view', 'dbt_dedup')(model, dbt_dedup._shape_sql(run.rule)) %}
     {% if is_replaceable %}
-        {% set exposure = [{'kind': 'define', 'sql': [spelled.replace]}] %}
+        {% set exposure = [{'kind': 'define', 'sql': [dbt_dedup._replace_view_statement(run, query)]}] %}
     {% else %}
-        {% set exposure = [{'kind': 'drop_model'}, {'kind': 'define', 'sql': [spelled.create]}] %}
+        {% set exposure = [{'kind': 'drop_model'}, {'kind': 'define', 'sql': [dbt_dedup._create_view_statement(run, query)]}] %}
     {% endif %}
     {% if not run.mode.swaps %}
         {{ return(dict(shown, exposure=exposure)) }}
@@ -75,6 +80,7 @@
     {% else %}
         {% do renaming.extend(dbt_dedup._new_loser_set(run, 'live', own.live, run.work.live)) %}
     {% endif %}
-    {% do renaming.append({'kind': 'define', 'sql': [dbt_dedup._spell_view(run, own, live.watermark).replace]}) %}
+    {% set on_own = dbt_dedup._signed_view(run, own, live.watermark) %}
+    {% do renaming.append({'kind': 'define', 'sql': [dbt_dedup._replace_view_statement(run, on_own)]}) %}
     {{ return(dict(shown, exposure=exposure, renaming=renaming)) }}
 {% endmacro %}

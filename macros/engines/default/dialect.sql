@@ -147,6 +147,12 @@
 {% endmacro %}
 
 
+{# The same for an engine that does better to rank every row. #}
+{% macro _all_rows_unsearched(source) %}
+    {{ return({'finder': 'select 1 as _dedup_is_unused', 'rows': source}) }}
+{% endmacro %}
+
+
 {% macro default__without_losers(sets, is_lost, matches, filter) -%}
 where {{ filter }}
     {%- for query in sets %}

@@ -197,6 +197,18 @@ create or replace view {{ relation }} as
 {% endmacro %}
 
 
+{# The helper tables that a finished run has left. The ledger is last. #}
+{% macro _lasting_helpers(m) %}
+    {% set helpers = m.run.relations.all[1:] | reject('in', m.run.relations.spare) | list %}
+    {% set kinds = dbt_dedup._look_up(helpers).kinds %}
+    {% set tables = [] %}
+    {% for helper in helpers if kinds.get(helper.identifier) == 'table' %}
+        {% do tables.append(helper) %}
+    {% endfor %}
+    {{ return(tables) }}
+{% endmacro %}
+
+
 {# For how long upkeep spares the files that a helper no longer uses, as a duration. None turns upkeep off. #}
 {% macro _snapshot_retention(name) %}
     {% set given = var('dedup_snapshot_retention', '7 days') %}

@@ -36,15 +36,15 @@
 #}
 {% macro _snowflake_widen_join(run) %}
     {% set name = run.relations.model.identifier %}
-    {% set view = dbt_dedup._spell_view(run, run.work, run.old.watermark, run.texts.get(name, '')) %}
-    {% if not view or run.kinds.get(name) != 'view' %}
+    {% set query = dbt_dedup._signed_view(run, run.work, run.old.watermark, run.texts.get(name, '')) %}
+    {% if not query or run.kinds.get(name) != 'view' %}
         {{ return([]) }}
     {% endif %}
     {% set writes = [] %}
     {% if dbt_dedup._is_reshaped(run.rule, run.ledger) %}
         {% do writes.append(dbt_dedup._record(run, run.work.ledger, {'revision': 'null'})) %}
     {% endif %}
-    {{ return(writes + [{'kind': 'define', 'sql': [view.replace]}]) }}
+    {{ return(writes + [{'kind': 'define', 'sql': [dbt_dedup._replace_view_statement(run, query)]}]) }}
 {% endmacro %}
 
 

@@ -14,5 +14,5 @@ where {{ filter }}
 
 {# Spark runs a CTE again for each use, so finding the repeated keys first would double every scan and shuffle. #}
 {% macro spark__repeating_rows(m, source, scope) %}
-    {{ return({'finder': 'select 1 as _dedup_is_unused', 'rows': source}) }}
+    {{ return(dbt_dedup._all_rows_unsearched(source)) }}
 {% endmacro %}

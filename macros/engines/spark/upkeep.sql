@@ -14,10 +14,8 @@
         {{ return(none) }}
     {% endif %}
 
-    {% set helpers = m.run.relations.all[1:] | reject('in', m.run.relations.spare) | list %}
-    {% set kinds = dbt_dedup._look_up(helpers).kinds %}
     {% set retention = dbt_dedup._spark_pairs({'delta.deletedFileRetentionDuration': 'interval ' ~ days ~ ' days'}) %}
-    {% for helper in helpers if kinds.get(helper.identifier) == 'table' %}
+    {% for helper in dbt_dedup._lasting_helpers(m) %}
         {% set statements = ['optimize ' ~ helper, 'alter table ' ~ helper ~ ' set tblproperties ' ~ retention] %}
         {% do dbt_dedup._write(m.run, [{'kind': 'verbatim', 'sql': statements + ['vacuum ' ~ helper]}]) %}
     {% endfor %}

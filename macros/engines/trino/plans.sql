@@ -35,5 +35,5 @@
     It ranks by hashing anyway.
 #}
 {% macro trino__repeating_rows(m, source, scope) %}
-    {{ return({'finder': 'select 1 as _dedup_is_unused', 'rows': source}) }}
+    {{ return(dbt_dedup._all_rows_unsearched(source)) }}
 {% endmacro %}

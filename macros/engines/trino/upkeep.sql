@@ -10,11 +10,9 @@
         {{ return(none) }}
     {% endif %}
 
-    {% set helpers = m.run.relations.all[1:] | reject('in', m.run.relations.spare) | list %}
-    {% set kinds = dbt_dedup._look_up(helpers).kinds %}
     {% set age = "(retention_threshold => '" ~ retention ~ "')" %}
     {% set spared = [] %}
-    {% for helper in helpers if kinds.get(helper.identifier) == 'table' %}
+    {% for helper in dbt_dedup._lasting_helpers(m) %}
         {% set alter = 'alter table ' ~ helper ~ ' execute ' %}
         {% set statements = [alter ~ 'optimize'] %}
         {% if dbt_dedup._trino_may_delete_files(helper) %}
