@@ -43,7 +43,6 @@ def with_date(value, is_date):
 
 
 class SparkDelta(Spark):
-    name = "spark_delta"
     model_config = {"+file_format": "delta", "+incremental_strategy": "merge"}  # noqa: RUF012
 
     def __init__(self, port, schema=Spark.schema, **settings):

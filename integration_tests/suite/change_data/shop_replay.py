@@ -7,6 +7,7 @@ from collections import Counter
 from harness import events
 from harness.orders import model_sql
 from suite.change_data.shop_feeds import read_feeds
+from suite.change_data.support import mart
 
 LOADER = {"_id": "bigint", "_ingested_at": "timestamp"}
 ORDER_TIERS = """
@@ -14,16 +15,6 @@ select orders.invoice_no, customers.tier, orders._dedup_deleted, orders._dedup_p
 from ({{ dbt_dedup.changes(ref('orders'), since=this, joins=[(ref('customers'), 'customer_id')]) }}) as orders
 left join {{ ref('customers') }} as customers on orders.customer_id = customers.customer_id
 """
-
-
-def mart(engine, key):
-    """dbt-spark has no delete+insert."""
-    if engine.name == "spark_delta":
-        config, arguments = "incremental_strategy='append', file_format='delta'", f"replacing='{key}'"
-    else:
-        config, arguments = f"incremental_strategy='delete+insert', unique_key='{key}'", ""
-    hook = f"{{{{ dbt_dedup.drop_deleted({arguments}) }}}}"
-    return f"{{{{ config(materialized='incremental', {config}, post_hook={hook!r}) }}}}\n"
 
 
 def as_loads(changes, count):

@@ -28,15 +28,21 @@ GENERATIONS = {"generation": "sync"}
 KEEP = {"on_purge": "keep", "retention": "30 days", "silence": ["old_watermark"]}
 ARCHIVE = {**KEEP, "on_purge": "archive"}
 LIGHT = {"audit_every": "1 day"}
-REPLACING = """{{ config(
-    materialized='incremental', incremental_strategy='delete+insert', unique_key='g',
-    post_hook='{{ dbt_dedup.drop_deleted() }}'
-) }}"""
 START = dt.datetime(2024, 1, 1)
 
 
 def hour(number):
     return START + dt.timedelta(hours=number)
+
+
+def mart(engine, key):
+    """The config of a mart that replaces all the rows of a `key`. dbt-spark has no delete+insert."""
+    if engine.name == "spark":
+        config, arguments = "incremental_strategy='append', file_format='delta'", f"replacing='{key}'"
+    else:
+        config, arguments = f"incremental_strategy='delete+insert', unique_key='{key}'", ""
+    hook = f"{{{{ dbt_dedup.drop_deleted({arguments}) }}}}"
+    return f"{{{{ config(materialized='incremental', {config}, post_hook={hook!r}) }}}}\n"
 
 
 def source_of(settings):

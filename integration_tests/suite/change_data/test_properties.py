@@ -16,12 +16,12 @@ from suite.change_data.support import (
     LIGHT,
     NAMES,
     PLACEHOLDERS,
-    REPLACING,
     TRUNCATES,
     as_loads,
     bag,
     generate,
     hour,
+    mart,
     source_of,
 )
 
@@ -33,9 +33,8 @@ CHECKS = ["reconciles", "one_survivor_per_key", "no_backfill_blindness"]
 def add_marts(project, name):
     read = f"{{{{ dbt_dedup.changes(ref('{name}'), since=this, by='a') }}}}"
     grouped = "coalesce(a, 0) as g, a, count(*) as n, _dedup_deleted, max(_dedup_position) as _dedup_position"
-    project.model(
-        f"{name}_by_a", f"{REPLACING}select {grouped} from ({read}) as c group by a, _dedup_deleted"
-    )
+    query = f"select {grouped} from ({read}) as c group by a, _dedup_deleted"
+    project.model(f"{name}_by_a", mart(project.engine, "g") + query)
 
 
 @pytest.mark.engines(*ENGINES, NO_TRANSACTIONS)
@@ -98,9 +97,8 @@ def test_versions_and_a_mart_on_them_equal_the_oracle_after_every_load(log, proj
     log.model("copied", FILL, GENERATIONS, TRUNCATES, ARCHIVE)
     for name in log.settings:
         read = f"dbt_dedup.versions(ref('{name}'), 'changed_at', track=['a', 'b'], since=this)"
-        project.model(
-            f"{name}_mart", f"{REPLACING}select coalesce(k, 0) as g, v.* from ({{{{ {read} }}}}) as v"
-        )
+        query = f"select coalesce(k, 0) as g, v.* from ({{{{ {read} }}}}) as v"
+        project.model(f"{name}_mart", mart(engine, "g") + query)
 
     for load in as_loads(rng, generate(rng, mixes_generations=False)):
         log.load(*load)

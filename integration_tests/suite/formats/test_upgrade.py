@@ -1,9 +1,10 @@
-"""The release 98af04e builds models and marts. Today's code goes on from there, with no rebuild."""
+"""An earlier release builds models and marts. Today's code goes on from there, with no rebuild."""
 
 import pytest
 
 from harness.orders import ENGINES
 from harness.project import ROOT
+from suite.formats.releases import FIRST_ON_SPARK, UNMARKED_KEPT_ROWS, unpack
 from suite.retention.support import KEEP, MIRROR, ago, remembered
 
 KINDS = {"viewed": (MIRROR, "dedup_view"), "copied": (MIRROR, "dedup_table"), "kept": (KEEP, "dedup_table")}
@@ -51,7 +52,7 @@ def run_quietly(orders, *flags):
 @pytest.mark.engines(*ENGINES, "trino")
 @pytest.mark.parametrize("helper_schema", [None, "one"])
 @pytest.mark.on_demand("snowflake", "trino")
-def test_models_go_on_and_marts_get_only_what_changed(orders, project, engine, release, helper_schema):
+def test_models_go_on_and_marts_get_only_what_changed(orders, project, engine, tmp_path, helper_schema):
     def sent():
         """The keys that each feed has been sent since the last call."""
         rows = {name: set(engine.rows(f"{name}_feed")) for name in KINDS}
@@ -60,6 +61,7 @@ def test_models_go_on_and_marts_get_only_what_changed(orders, project, engine, r
         return new
 
     seen = set()
+    release = unpack(FIRST_ON_SPARK if engine.name == "spark" else UNMARKED_KEPT_ROWS, tmp_path)
     build_with(release, orders, KINDS, helper_schema=helper_schema)
     for name in KINDS:
         project.model(f"{name}_feed", FEED.format(name))

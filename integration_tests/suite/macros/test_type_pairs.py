@@ -114,7 +114,7 @@ def create(batch, kind, hard):
 def outcomes(fresh_project, engine_name):
     """Each trial, with its values or its error."""
     batch = Batch(fresh_project(engine_name))
-    planned = list(trials(engine_name))
+    planned = list(trials(batch.engine.name))
     for kind, hard in sorted({(kind, hard) for _, pair, hard, _ in planned for kind in pair}):
         create(batch, kind, hard)
     for i, (operation, pair, hard, visible) in enumerate(planned):

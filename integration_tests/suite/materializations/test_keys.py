@@ -4,7 +4,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from harness.orders import day, model_sql
+from harness.orders import ENGINES, day, model_sql
 
 pytestmark = pytest.mark.on_demand("snowflake")
 BOTH = ("dedup_view", "dedup_table")
@@ -18,10 +18,11 @@ TYPES = {
     ],
     "postgres": [("money", "1", "1.00", "2"), ("bit(2)", "01", "01", "10"), ("numeric", "1.0", "1.00", "2")],
     "snowflake": [("varchar collate 'en-ci'", "a", "A", "z")],
+    "spark": [("double", "0.0", "-0.0", "1"), ("float", "NaN", "-NaN", "1"), ("binary", "a", "a", "z")],
 }
 
 
-@pytest.mark.engines(*TYPES)
+@pytest.mark.engines(*ENGINES)
 def test_equal_keys_meet_in_every_batch_and_on_every_day(project, engine):
     types = TYPES[engine.name]
     for number, (kind, first, second, other) in enumerate(types):

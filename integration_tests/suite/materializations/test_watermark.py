@@ -115,7 +115,7 @@ def test_the_connections_zone_never_matters(project, engine):
     }
 
     for zone, statement in [("UTC", None), ("America/Los_Angeles", None), ("Asia/Kolkata", "later")]:
-        command = "alter session set timezone =" if engine.name == "snowflake" else "set timezone to"
+        command = "alter session set timezone =" if engine.name == "snowflake" else "set time zone"
         for name, settings in models.items():
             sql = "select * from {{ source('raw', 'zoned') }}"
             project.model(
@@ -129,8 +129,7 @@ def test_the_connections_zone_never_matters(project, engine):
         for name in models:
             assert ", 0 repaired" in outcome.said(f"x_{name}")
             assert sorted(engine.rows(f"x_{name}", "_id")) == [(2,), (4,), (6,)] + [(7,)] * bool(statement)
-    watermark = engine.scalar("select covered_to from x_local_dedup_covered_to")
-    assert watermark == dt.datetime(2024, 12, 1, 0, 0, 0, 102, tzinfo=UTC)
+    assert engine.rows("x_local_dedup_covered_to") == engine.rows("zoned where _id = 7", "_ingested_at")
 
 
 @pytest.mark.parametrize("kind", ["timestamp_ns", "timestamptz_ns"])

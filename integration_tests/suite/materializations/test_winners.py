@@ -49,8 +49,10 @@ def test_a_loser_stays_hidden_when_its_winner_freezes(orders, engine):
     orders.load((3, 9, 9))
     outcome = orders.run()
     assert (orders.ids("x_dup_hist"), orders.ids("x_dup_live")) == ([1], [])
-    assert engine.rows("x_dup_hist") == [(1, 1, day(1), day(5))]
-    assert [name.lower() for name in engine.columns("x_dup_hist")] == ["_id", "k", "event_at", "_lost_at"]
+    # Where a query sees no single snapshot, one more column names the build.
+    stored = [name.lower() for name in engine.columns("x_dup_hist") if not name.startswith("_dedup_build_")]
+    assert stored == ["_id", "k", "event_at", "_lost_at"]
+    assert engine.rows("x_dup_hist", ", ".join(stored)) == [(1, 1, day(1), day(5))]
     assert outcome.said("x") == (
         "dbt_dedup: x: 4 rows covered, 1 losers, 2 partitions frozen, 0 repaired, watermark "
         + engine.scalar("select covered_to from x_dedup_ledger where entry = 'model'")

@@ -21,7 +21,7 @@ def clean_up(project, arguments="{}"):
 def test_it_lists_then_drops_and_keeps_every_table_of_rows(orders, project, engine):
     is_snowflake = engine.name == "snowflake"
     schedule = {"target_lag": "8 days", "snowflake_warehouse": engine.warehouse} if is_snowflake else {}
-    gone = ["viewed", "copied", "half_swapped"] + [LONG] * (not is_snowflake)
+    gone = ["viewed", "copied", "half_swapped"] + [LONG] * (engine.name in ("duckdb", "postgres"))
     for name in ["kept", *gone]:
         is_table = name in ("copied", "half_swapped")
         orders.model(name, KEEP_LATEST, "dedup_table" if is_table else "dedup_view", **schedule)

@@ -24,7 +24,7 @@ def lines(outcome, verdict):
 
 
 def schemas(engine):
-    on_spark = engine.name == "spark_delta"
+    on_spark = engine.name == "spark"
     listed = engine.query(
         "show schemas" if on_spark else "select schema_name from information_schema.schemata"
     )

@@ -16,7 +16,7 @@ COLLATIONS = {
     "duckdb": ("varchar collate nocase.nfc", CASES + FORMS),
     "postgres": ("text collate loose", CASES + FORMS),
     "snowflake": ("varchar collate 'en-ci'", CASES),
-    "spark_delta": ("varchar", CASES[:1]),  # Delta stores no collation
+    "spark": ("varchar", CASES[:1]),  # Delta stores no collation
 }
 
 
