@@ -122,9 +122,9 @@
         {% set query -%}
 select 1 as found
 from {{ holder.table }}
-where ltrim(replace({{ held }}, '_', ''), '+-0') in ({{ spellings | join(', ') }})
+where regexp_replace(replace({{ held }}, '_', ''), '^[-+0]+', '') in ({{ spellings | join(', ') }})
     and {{ held }} <> {{ dbt_dedup._text(text) }}
-    and ({{ held }} like '%:%' or ltrim({{ held }}, '0') <> {{ held }} or ltrim({{ held }}, '0123456789') <> '')
+    and regexp_replace({{ held }}, '^[1-9][0-9]*', '') <> ''
 limit 1
         {%- endset %}
         {% if dbt_dedup._query(query) %}

@@ -92,3 +92,11 @@ def test_a_fence_holds_beside_rows_that_spark_knows_to_be_none(project, engine):
         engine.query(query)
     engine.insert("ledger", [("model", "run")])
     assert engine.query(query) == []
+
+
+def test_forget_sees_a_key_that_yaml_would_read_as_another(project):
+    """Spark's `ltrim` takes its arguments the other way round."""
+    key = [{"quoted": "k", "type": "string"}]
+    tables = [{"table": "values ('0010'), ('8'), ('42') as held (k)", "columns": key}]
+    calls = [f"dbt_dedup._may_be_misread({ {'key': key} }, {tables}, 0, '{n}') | string" for n in (8, 42)]
+    assert rendered(project, calls) == ["True", "False"]
