@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from suite.change_data.support import NAMES, REPLACING
+from suite.change_data.support import NAMES, mart
 from suite.proof.reader import WrongRows
 from suite.proof.reading import query
 
@@ -25,7 +25,8 @@ class Versions:
     def __init__(self, table):
         self.table, self.parents, self.name = table, [table], f"versions_of_{table.name}"
         read = f"dbt_dedup.versions(ref('{table.name}'), 'changed_at', ['a', 'b'], since=this)"
-        table.project.model(self.name, f"{REPLACING}select coalesce(k, 0) as g, * from ({{{{ {read} }}}})")
+        config = mart(table.project.engine, "g")
+        table.project.model(self.name, f"{config}select coalesce(k, 0) as g, * from ({{{{ {read} }}}})")
 
     def check(self):
         found = rows(self.table, f"select {NAMES}, _dedup_valid_from, _dedup_valid_to from {self.name}")
@@ -42,9 +43,10 @@ class Joins:
         self.table, self.other, self.parents = table, other, [table, other]
         self.name = f"joins_of_{table.name}"
         read = f"dbt_dedup.changes(ref('{table.name}'), since=this, joins=[(ref('{other.name}'), 'a')])"
+        config = mart(table.project.engine, "g")
         table.project.model(
             self.name,
-            f"{REPLACING}select coalesce(own.k, 0) as g, own.k, {self.COLUMNS},"
+            f"{config}select coalesce(own.k, 0) as g, own.k, {self.COLUMNS},"
             f" _dedup_deleted, _dedup_position from ({{{{ {read} }}}}) as own"
             f" left join {{{{ ref('{other.name}') }}}} as other on own.a = other.k",
         )
