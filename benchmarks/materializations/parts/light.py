@@ -14,7 +14,7 @@ from ..on_postgres import open_postgres, why_unavailable
 from ..project import Listener
 from ..report import figures_table, table
 from ..statements import Recorder
-from . import narrow, postgres, trino
+from . import lake, narrow, postgres, trino
 from .base import DUCKDB_MACHINE, Options, Outcome, Skipped, Target
 
 HOURS = 24
@@ -162,6 +162,6 @@ def measure_trino(options: Options) -> Outcome:
 
         stage = Stage(f"Trino, {trino.title(daily)}", trino.DAILY, project.run, engine.query, load_hour)
         figures, statements = run_a_day(stage)
-        trino.require_same_rows(engine, trino.DAILY)
+        lake.require_same_rows(engine, trino.DAILY, trino.CHECKSUM)
         blocks = [f"### {stage.title}", trino.server_machine(engine), figures_table(figures), statements]
     return Outcome(blocks, stage.targets(figures, {LIGHT: 1.5}))

@@ -17,9 +17,17 @@ from ..datasets import FULL_SCAN, INSIDE, ONE_DAY, POINT_BY_KEY, reads
 from ..project import ROOT, Project
 from ..report import duration, figures_table, machine, packages, table
 from ..statements import Recorder
-from . import trino
 from .base import Options, Outcome, Target, skip_unless_installed
-from .trino import COLUMNS, ROW_NUMBER, seconds
+from .lake import (
+    COLUMNS,
+    MARKING_MERGE,
+    MODELS,
+    ROW_NUMBER,
+    ranking_sql,
+    require_same_rows,
+    seconds,
+    stored_bytes,
+)
 
 # The harness has no annotations, so it is loaded where mypy does not follow.
 sys.path.append(str(ROOT / "integration_tests"))
@@ -28,8 +36,8 @@ servers = importlib.import_module("harness.engines.spark_server")
 
 DAYS, DAILY_ROWS = 50, 100_000
 SERVER = {"spark.master": "local[*]", "spark.driver.memory": "8g"}
-MARKING_MERGE = "Merge with deletion vectors"
-MODELS = {**trino.MODELS, MARKING_MERGE: "marked"}
+# As in Delta by default, and not as in the tests.
+PLAIN_RAW = {"spark.databricks.delta.properties.defaults.columnMapping.mode": "none"}
 BUILT = [VIEW, TABLE, ROW_NUMBER]
 DAILY = [VIEW, TABLE, MERGE, MARKING_MERGE]
 LIGHT, AUDIT = "Light run, after one more day", "Audit, after one more day"
@@ -58,15 +66,8 @@ def models() -> dict[str, str]:
     configs = {ROW_NUMBER: "materialized='table'", MERGE: merge, MARKING_MERGE: merge}
     texts = {c: model_sql(c, INSIDE, {"audit_every": "1 day"}) for c in (VIEW, TABLE)}
     for contender, config in configs.items():
-        texts[contender] = f"{{{{ config({config}, file_format='delta') }}}}\n{trino.ranking_sql()}"
+        texts[contender] = f"{{{{ config({config}, file_format='delta') }}}}\n{ranking_sql()}"
     return {MODELS[contender]: text for contender, text in texts.items()}
-
-
-def require_same_rows(engine: Any, contenders: list[str]) -> None:
-    digest = f"select count(*), bit_xor(xxhash64({COLUMNS})) from"
-    digests = {engine.query(f"{digest} {MODELS[contender]}")[0] for contender in contenders}
-    if len(digests) != 1:
-        raise RuntimeError(f"The contenders return different rows: {digests}")
 
 
 def timed_run(project: Project, contender: str, kind: str, statements: dict[str, dict[str, int]]) -> float:
@@ -98,10 +99,7 @@ def contest(engine: Any, project: Project, folder: Path, days: int, daily: int) 
     engine.reset()
     engine.query(f"create table raw using delta as {days_sql(0, days, daily)}")
     figures: Figures = {BUILD: {c: timed_run(project, c, BUILD, statements) for c in BUILT}}
-    figures[STORED] = {
-        c: sum(file.stat().st_size for file in folder.glob(f"*/{MODELS[c]}*/**/[!.]*") if file.is_file())
-        for c in BUILT
-    }
+    figures[STORED] = {c: stored_bytes(folder, c) for c in BUILT}
     figures |= time_reads(engine, daily)
 
     # A merge's first build is the ranked table's own statement, so both start from that table's files.
@@ -120,7 +118,7 @@ def contest(engine: Any, project: Project, folder: Path, days: int, daily: int) 
         for contender in DAILY:
             times[kind][contender].append(timed_run(project, contender, kind, statements))
     figures |= {kind: {c: statistics.median(times[kind][c]) for c in DAILY} for kind in times}
-    require_same_rows(engine, DAILY)
+    require_same_rows(engine, DAILY, f"bit_xor(xxhash64({COLUMNS}))")
 
     shown = [VIEW, TABLE, ROW_NUMBER, MERGE]
     counts = [[kind, *(str(sent.get(c, "")) for c in shown)] for kind, sent in statements.items()]
@@ -152,7 +150,7 @@ def open_spark() -> Iterator[tuple[Any, Project, Path]]:
         tempfile.TemporaryDirectory(prefix="dedup_bench_") as folder,
         servers.server(Path(folder), None, servers.LONG_LIFE, SERVER) as port,
     ):
-        engine = harness.SparkDelta(port)
+        engine = harness.SparkDelta(port, **PLAIN_RAW)
         yield engine, Project(Path(folder), engine.profile(), models()), Path(folder) / "warehouse"
 
 

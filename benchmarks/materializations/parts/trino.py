@@ -4,7 +4,6 @@ import importlib
 import statistics
 import sys
 import tempfile
-import time
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -13,12 +12,12 @@ from pathlib import Path
 from typing import Any
 
 from ..contenders import MERGE, TABLE, VIEW, Settings, model_sql
-from ..contenders import MODELS as OTHERS
 from ..contest import BUILD, ONE_MORE_DAY, STORED, TURNS, Figures, median_seconds
 from ..datasets import FULL_SCAN, INSIDE, ONE_DAY, reads
 from ..project import ROOT, Project
 from ..report import figures_table, machine, packages
 from .base import Options, Outcome, skip_unless_installed
+from .lake import COLUMNS, MODELS, ROW_NUMBER, ranking_sql, require_same_rows, seconds, stored_bytes
 
 # The harness has no annotations, so it is loaded where mypy does not follow.
 sys.path.append(str(ROOT / "integration_tests"))
@@ -26,11 +25,9 @@ harness = importlib.import_module("harness.engines.trino")
 servers = importlib.import_module("harness.engines.trino_server")
 
 DAYS, DAILY_ROWS = 40, 100_000
-ROW_NUMBER = "`row_number` table"
-MODELS = {**OTHERS, ROW_NUMBER: "numbered"}
 CONTENDERS = [VIEW, TABLE, ROW_NUMBER, MERGE]
 DAILY = [VIEW, TABLE, MERGE]
-COLUMNS = "_id, order_id, ordered_at, payload, _ingested_at"
+CHECKSUM = f"checksum(row({COLUMNS}))"
 PARTITIONING = "array['day(ordered_at)']"
 
 
@@ -56,16 +53,6 @@ def days_sql(first: int, last: int, daily: int) -> str:
     """
 
 
-def ranking_sql() -> str:
-    """The rivals' model. Without QUALIFY they rank in a subquery."""
-    newer = (
-        "{% if is_incremental() %}where _ingested_at > (select max(_ingested_at) from {{ this }}){% endif %}"
-    )
-    rank = f"row_number() over (partition by {', '.join(INSIDE.key)} order by _ingested_at desc)"
-    raw = "{{ source('bench', 'raw') }}"
-    return f"select {COLUMNS} from (select *, {rank} as n from {raw} {newer}) where n = 1"
-
-
 def models(extras: Settings) -> dict[str, str]:
     ranked = ranking_sql()
     merge = f"materialized='incremental', incremental_strategy='merge', unique_key={INSIDE.key}"
@@ -79,20 +66,6 @@ def models(extras: Settings) -> dict[str, str]:
     return {MODELS[contender]: partitioned + text for contender, text in texts.items()}
 
 
-def require_same_rows(engine: Any, contenders: list[str]) -> None:
-    digests = {
-        engine.query(f"select count(*), checksum(row({COLUMNS})) from {MODELS[c]}")[0] for c in contenders
-    }
-    if len(digests) != 1:
-        raise RuntimeError(f"The contenders return different rows: {digests}")
-
-
-def seconds(engine: Any, sql: str) -> float:
-    start = time.perf_counter()
-    engine.query(sql)
-    return time.perf_counter() - start
-
-
 def create_raw(engine: Any, days: int, daily: int) -> None:
     engine.reset()
     engine.query(f"create table raw with (partitioning = {PARTITIONING}) as {days_sql(0, days - 1, daily)}")
@@ -104,11 +77,8 @@ def contest(engine: Any, project: Project, lake: Path, daily: int) -> Figures:
         create_raw(engine, DAYS, daily)
         builds.append({c: project.run(MODELS[c]) for c in CONTENDERS})
     figures: Figures = {BUILD: {c: statistics.median(build[c] for build in builds) for c in CONTENDERS}}
-    require_same_rows(engine, CONTENDERS)
-    figures[STORED] = {
-        c: sum(file.stat().st_size for file in lake.glob(f"*/{MODELS[c]}*/**/[!.]*") if file.is_file())
-        for c in CONTENDERS
-    }
+    require_same_rows(engine, CONTENDERS, CHECKSUM)
+    figures[STORED] = {c: stored_bytes(lake, c) for c in CONTENDERS}
 
     day = "ordered_at >= timestamp '2018-01-02' and ordered_at < timestamp '2018-01-03'"
     for name, sql in reads("", "", day, "", "").items():
@@ -122,7 +92,7 @@ def contest(engine: Any, project: Project, lake: Path, daily: int) -> Figures:
         for contender in DAILY:
             times[contender].append(project.run(MODELS[contender]))
     figures[ONE_MORE_DAY] = {contender: statistics.median(times[contender]) for contender in DAILY}
-    require_same_rows(engine, DAILY)
+    require_same_rows(engine, DAILY, CHECKSUM)
     return figures
 
 
