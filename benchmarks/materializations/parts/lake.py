@@ -1,4 +1,4 @@
-"""What the parts for Trino and for Spark have in common: their rivals, and how they look at a server's tables."""
+"""What the parts for Trino and Spark share: their rivals, and how they look at a server's tables."""
 
 import time
 from pathlib import Path
