@@ -1,3 +1,6 @@
+import sys
+from pathlib import Path
+
 import pytest
 from click.testing import CliRunner
 
@@ -29,3 +32,16 @@ def project_under(runner_of, tmp_path_factory):  # noqa: F811
 @pytest.fixture
 def shop(project_under):
     return project_under(versions.OWN_VERSION)
+
+
+@pytest.fixture
+def command(project):
+    """Runs `dbt-dedup` on the project of the test's engine, and gives what it printed."""
+
+    def run(*args):
+        where = ["--dbt", Path(sys.executable).with_name("dbt"), "--profiles-dir", project.directory]
+        result = CliRunner().invoke(cli, list(map(str, [*args, *where, "--project-dir", project.directory])))
+        assert result.exit_code == 0, result.output
+        return result.output
+
+    return run

@@ -1,13 +1,9 @@
 """dbt-dedup generate."""
 
 import datetime as dt
-import sys
-from pathlib import Path
 
 import pytest
-from click.testing import CliRunner
 
-from dbt_dedup_cli.commands import cli
 from suite.recipes.page import MODELS, TABLES
 from suite.recipes.test_known_loaders import RECIPES, loaders_part
 from suite.versions.shop import ONE_WORKER
@@ -199,13 +195,7 @@ def test_real_dlt_loads(shop, tmp_path, monkeypatch):
 
 @pytest.mark.slow
 @pytest.mark.engines("postgres")
-def test_on_postgres_it_writes_the_recipes_settings_and_reports_on_them(project, engine, tmp_path):
-    def command(*args):
-        where = ["--dbt", Path(sys.executable).with_name("dbt"), "--profiles-dir", project.directory]
-        result = CliRunner().invoke(cli, list(map(str, [*args, *where, "--project-dir", project.directory])))
-        assert result.exit_code == 0, result.output
-        return result.output
-
+def test_on_postgres_it_writes_the_recipes_settings_and_reports_on_them(project, engine, command, tmp_path):
     sources = []
     for name in RECIPES:
         for table, columns in TABLES[name].items():

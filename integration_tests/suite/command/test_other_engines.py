@@ -1,11 +1,11 @@
-"""The operations behind both commands, on the engines that the commands' own tests do not reach."""
+"""Both commands, and the operations behind them, on the engines that their own tests do not reach."""
 
 import json
 
 import pytest
 
 from dbt_dedup_cli.dbt import ANSWER
-from harness.orders import KEEP_LATEST, SELECT_ALL
+from harness.orders import KEEP_LATEST, SELECT_ALL, day
 
 
 def ask(project, operation, **arguments):
@@ -38,3 +38,18 @@ def test_they_describe_try_and_report(orders, project):
         1,
     )
     assert len(report["removed"]) == 2 and not any(check["failures"] for check in report["checks"])
+
+
+@pytest.mark.slow
+@pytest.mark.on_demand("trino", "spark_delta")
+@pytest.mark.engines("postgres", "trino", "spark_delta")
+def test_a_generated_model_builds_and_is_reported_on(project, engine, command, tmp_path):
+    """The last three rows repeat the first three."""
+    columns = {"_id": "bigint", "click_id": "integer", "body": "varchar", "_ingested_at": "timestamp"}
+    engine.create("clicks", columns, [(n, n % 100, f"page {n % 100}", day(1 + n // 100)) for n in range(103)])
+    project.sources("clicks")
+
+    assert "blank" not in command("generate", "raw")
+    project.dbt("build")
+    assert sorted(engine.rows("stg_raw__clicks", "_id")) == [(n,) for n in range(3, 103)]
+    assert "attention: 0 of 1" in command("report", "--output", tmp_path / "page.html")
