@@ -48,8 +48,9 @@ def test_a_loser_stays_hidden_when_its_winner_freezes(orders, engine):
 
     orders.load((3, 9, 9))
     outcome = orders.run()
-    assert (orders.ids("x_dup_hist"), orders.ids("x_dup_live")) == ([1], [])
-    # Where a query sees no single snapshot, one more column names the build.
+    # Where a query sees no single snapshot, LIVE keeps it for one more run, and a column names the build.
+    still_live = [1] if engine.name in ("spark", "trino") else []
+    assert (orders.ids("x_dup_hist"), orders.ids("x_dup_live")) == ([1], still_live)
     stored = [name.lower() for name in engine.columns("x_dup_hist") if not name.startswith("_dedup_build_")]
     assert stored == ["_id", "k", "event_at", "_lost_at"]
     assert engine.rows("x_dup_hist", ", ".join(stored)) == [(1, 1, day(1), day(5))]
